@@ -1,0 +1,1 @@
+"""The `evaluator` command: one module a subcommand, each with `add_arguments` and `run`."""

@@ -1,0 +1,75 @@
+"""Picks the subcommand, imports it alone, and turns what goes wrong into one clear message."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from evaluator_ros import __version__
+from evaluator_ros.errors import InputError
+
+COMMANDS = {
+    "demo": "watch a small scripted robot being scored over real ROS 2 topics",
+    "node": "run the ROS 2 node",
+    "play": "publish a recording on the node's topics",
+    "dashboard": "serve a page that shows the live scores",
+    "score": "score a recording, a bag or a list of pairs",
+    "compare": "rank speech-to-gesture systems on the same speech",
+    "dataset": "build a labelled dataset of matched and mismatched pairs",
+    "train": "train a model on a dataset and export it to ONNX",
+    "validate": "measure models and their peers on unseen speakers",
+    "study": "report how speech and motion features relate in a corpus",
+    "signs": "train, run and validate DCNF, which predicts gestural signs from speech",
+}
+
+# The extra that brings each optional package.
+EXTRAS = {
+    "rclpy": "ros",
+    "rosbags": "bags",
+    "av": "bags",
+    "aiohttp": "dashboard",
+    "pyreaper": "thesis",
+    "torch": "train",
+    "onnx": "train",
+    "sklearn": "signs",
+    "HanTa": "signs",
+    "pympi": "signs",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Our matrices are small: BLAS threads would only spin, on cores that the robot or other clips need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return _run(arguments)
+    except InputError as error:
+        message = str(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+        return 141
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        fix = f"the '{EXTRAS[package]}' extra" if package in EXTRAS else "it"
+        message = f"this needs {error.name}, which is not installed. Install {fix}: see docs/install.md."
+    except KeyboardInterrupt:
+        return 130
+    print(f"evaluator: {message}", file=sys.stderr)
+    return 1
+
+
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="evaluator", description="Measure how well gestures fit speech.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if arguments[:1] == [name]:
+            command = importlib.import_module(f"evaluator_ros.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    options = parser.parse_args(arguments)
+    return options.run(options) or 0

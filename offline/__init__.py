@@ -1,0 +1,1 @@
+"""Datasets, training and validation. Imports as `evaluator_ros.offline`."""
