@@ -26,9 +26,8 @@ COMMANDS = {
 # The extra that brings each optional package.
 EXTRAS = {
     "rclpy": "ros",
-    "rosbags": "bags",
-    "av": "bags",
     "aiohttp": "dashboard",
+    "plotly": "dashboard",
     "pyreaper": "thesis",
     "torch": "train",
     "onnx": "train",

@@ -1,0 +1,54 @@
+# make          build .venv with every extra
+# make demo     watch a scripted robot being scored; DEMO=--dashboard shows it in a browser too
+# make test     lint, check types and run the tests
+# make colcon   check that the package builds and imports under colcon
+# make bench    run every benchmark
+# make models   train the shipped models again from CLIPS
+
+PYTHON ?= python3
+CLIPS ?= ../shared/corpus/clips.csv
+TORCH := 2.13.0
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip
+BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard cmake/* config/* launch/*.py msg/*)
+
+.PHONY: all demo test lint colcon bench models
+
+all: .venv/.all
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+	$(PIP) install --quiet --upgrade pip
+
+# The demo needs no PyTorch, so it has a lighter install of its own.
+.venv/.ros: $(BUILD_INPUTS) | $(BIN)/python
+	$(PIP) install --editable '.[ros]'
+	touch $@
+
+# PyPI's torch for Linux brings gigabytes of CUDA. Take the CPU build: one that pip already knows, or else PyTorch's.
+.venv/.all: $(BUILD_INPUTS) | $(BIN)/python
+	$(PIP) install --quiet torch==$(TORCH)+cpu 2>/dev/null || \
+		$(PIP) install torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu
+	$(PIP) install --editable '.[ros,thesis,train,signs,dev]'
+	touch .venv/.ros $@
+
+demo: .venv/.ros
+	$(BIN)/evaluator demo $(DEMO)
+
+test: lint
+	$(BIN)/pytest
+
+# mypy takes a module's name from its path, so it is shown the package as it is installed, with offline/ inside.
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/typed && mkdir -p build/typed/evaluator_ros
+	ln -s $(abspath $(filter-out %/msg,$(wildcard evaluator_ros/*)) offline models) build/typed/evaluator_ros
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache evaluator_ros
+
+bench: .venv/.all
+	set -e; for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script; done
+
+models: .venv/.all
+	$(BIN)/python -m evaluator_ros.offline.shipped $(CLIPS)
