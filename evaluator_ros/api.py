@@ -1,0 +1,112 @@
+"""The Python calls. docs/python.md has examples."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.framing import Framer, Frames
+from evaluator_ros.core.model import Model
+from evaluator_ros.core.motion import Motion
+from evaluator_ros.core.recording import Recording
+from evaluator_ros.core.results import Result, State, Utterance, Verdict
+from evaluator_ros.core.scorer import score_frames
+from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.model_file import load_model
+from evaluator_ros.files.recording import open_recording
+
+__all__ = [
+    "InputError",
+    "Motion",
+    "Result",
+    "State",
+    "Utterance",
+    "Verdict",
+    "load_model",
+    "score_arrays",
+    "score_batch",
+    "score_files",
+    "score_motions",
+]
+
+
+def score_files(
+    audio: str | Path,
+    motion: str | Path,
+    *,
+    urdf: str | Path | None = None,
+    fps: float | None = None,
+    links: Sequence[str] = (),
+    model: str | Path | Model = "default",
+) -> Result:
+    """Score an audio file against a BVH, SMPL-X, position CSV, or joint-angle CSV with its `urdf`."""
+    loaded = load_model(model)
+    recording = open_recording(Path(audio), Path(motion), loaded.part, Path(urdf) if urdf else None, fps, links)
+    return score_frames(loaded, recording.frames(loaded.spec))
+
+
+def score_arrays(
+    audio: ArrayLike, rate: int, hands: ArrayLike, fps: float, *, model: str | Path | Model = "default"
+) -> Result:
+    """Score samples, shaped (samples,) or (samples, channels), against hand positions that start with them.
+
+    `hands` is shaped (frames, 1 or 2, 3): metres in the body's frame, with x forward, y left and z up; NaN where lost.
+    """
+    return score_batch(audio, rate, [hands], fps, model=model)[0]
+
+
+def score_batch(
+    audio: ArrayLike, rate: int, candidates: Iterable[ArrayLike], fps: float, *, model: str | Path | Model = "default"
+) -> list[Result]:
+    """Score several motions, each as in `score_arrays`, against the same speech, which is analysed once."""
+    return score_motions(audio, rate, [_as_motion(hands, fps) for hands in candidates], model=model)
+
+
+def score_motions(
+    audio: ArrayLike, rate: int, motions: Sequence[Motion], *, model: str | Path | Model = "default"
+) -> list[Result]:
+    """As `score_batch`, for motions that bring their own times."""
+    loaded, samples = load_model(model), _as_mono(audio)
+    check_rate(rate)
+    recordings = [Recording([samples], int(rate), len(samples) / rate, motion) for motion in motions]
+    for recording in recordings:
+        recording.check_lengths()
+    if not recordings:
+        return []
+    speech = list(max(recordings, key=lambda recording: recording.motion.seconds).frames(loaded.spec))
+    return [score_frames(loaded, _with_motion(speech, motion, loaded)) for motion in motions]
+
+
+def _with_motion(speech: list[Frames], motion: Motion, model: Model) -> Iterable[Frames]:
+    framer = Framer((), model.spec.motion_features)
+    framer.motion.write(motion.times - motion.times[0], motion.points)
+    for frames in speech:
+        count = min(len(frames.f0), framer.motion.frames_before(motion.seconds) - framer.motion.frames_read)
+        if count > 0:
+            features, speed = framer.read_motion(count)
+            yield frames.cut(0, count)._replace(motion=features, speed=speed)
+
+
+def _as_mono(audio: ArrayLike) -> FloatArray:
+    samples = np.asarray(audio)
+    if samples.dtype.kind not in "fiu" or not samples.size or samples.ndim not in (1, 2):
+        raise InputError(f"audio must be numbers shaped (samples,) or (samples, channels), not {samples.shape}")
+    if samples.ndim == 2 and samples.shape[1] > MOST_CHANNELS:
+        raise InputError(f"audio shaped {samples.shape} has over {MOST_CHANNELS} channels: put the samples first")
+    mono: FloatArray = (samples.mean(axis=1) if samples.ndim == 2 else samples).astype(np.float32, copy=False)
+    if samples.dtype.kind != "f":
+        limits = np.iinfo(np.int16 if samples.itemsize == 8 else samples.dtype)  # 64 bits: a list of 16-bit values
+        mono = (mono - (limits.min + limits.max + 1) // 2) / np.float32((limits.max - limits.min + 1) / 2)
+    return mono
+
+
+def _as_motion(hands: ArrayLike, fps: float) -> Motion:
+    points = np.asarray(hands, dtype=float)
+    if points.shape[1:] not in ((1, 3), (2, 3)) or len(points) < 2:
+        raise InputError(f"hands must be shaped (frames, 1 or 2, 3) with at least two frames, not {points.shape}")
+    if not 0 < fps < np.inf:
+        raise InputError(f"fps must be a positive number, not {fps}")
+    return Motion(np.arange(len(points)) / fps, points)

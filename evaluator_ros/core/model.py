@@ -1,0 +1,178 @@
+"""An ONNX model as the pipeline uses it. docs/models.md describes the format.
+
+Every model turns frames of features into codes, once a frame, and then scores pairings of speech codes with motion
+codes. Scoring the true pairing and scoring the same motion at wrong times are thus one operation.
+"""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, cast, get_args
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.core.features import MOTION_FEATURES, SPEECH_FEATURES
+from evaluator_ros.core.frames import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+from evaluator_ros.core.framing import Framer
+from evaluator_ros.core.motion import BodyPart
+from evaluator_ros.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """What a model's metadata says of it."""
+
+    name: str
+    kind: str  # a key of KINDS
+    speech_features: tuple[str, ...]
+    motion_features: tuple[str, ...]
+    part: BodyPart = "hands"
+    reach: int = 0  # frames on each side that go into one frame's code
+
+    def to_metadata(self) -> dict[str, str]:
+        fields = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return {key: ",".join(value) if isinstance(value, tuple) else str(value) for key, value in fields.items()}
+
+    @classmethod
+    def from_metadata(cls, metadata: Mapping[str, str]) -> "ModelSpec":
+        def choice(key: str, value: str, choices: Any) -> str:
+            if value not in choices:
+                raise InputError(f"its {key} is {value!r}, but this version knows only {', '.join(choices)}")
+            return value
+
+        def features(key: str, choices: Any) -> tuple[str, ...]:
+            return tuple(choice(key, name.strip(), choices) for name in metadata[key].split(","))
+
+        try:
+            choice("format_version", metadata["format_version"], [str(FORMAT_VERSION)])
+            return cls(
+                name=metadata["name"],
+                kind=choice("kind", metadata["kind"], KINDS),
+                speech_features=features("speech_features", SPEECH_FEATURES),
+                motion_features=features("motion_features", MOTION_FEATURES),
+                part=cast(BodyPart, choice("part", metadata["part"], get_args(BodyPart))),
+                reach=int(choice("reach", metadata["reach"], list(map(str, range(WINDOW_REACH + 1))))),
+            )
+        except KeyError as missing:
+            raise InputError(f"its metadata has no {missing}. Make models with `evaluator train`") from None
+
+
+class Model(ABC):
+    null_draws: int  # wrong timings that a verdict is measured against
+    null_stride: int  # a verdict compares timings on every so many windows
+    unknown_code: float  # the code of a frame that is not there
+
+    def __init__(self, onnx: bytes, session: Any, spec: ModelSpec) -> None:
+        self.onnx = onnx
+        self.spec = spec
+        self.part = spec.part
+        self.label = f"{spec.name} {hashlib.sha256(onnx).hexdigest()[:12]}"
+        self.code_reach = WINDOW_REACH - spec.reach  # codes on each side of a window's centre
+        self._session = session
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return open_model, (self.onnx,)  # so that joblib can hand a model to its workers
+
+    @abstractmethod
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The codes of feature frames, which are NaN where unknown. They lack `spec.reach` frames at each end."""
+
+    @abstractmethod
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        """Log-odds that motion belongs to speech, shaped (pairings, windows).
+
+        In pairing j, speech code t meets motion code `partners[j, t]`. `starts` are the windows' first codes.
+        """
+
+    def _run(self, speech: FloatArray, motion: FloatArray) -> list[FloatArray]:
+        outputs: list[FloatArray] = self._session.run(None, {"speech": speech, "motion": motion})
+        return outputs
+
+
+class TowerModel(Model):
+    """Speech and motion are encoded apart, and a window's log-odds is the sum of its frames' dot products."""
+
+    null_draws = 199
+    null_stride = 4
+    unknown_code = 0.0
+
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        speech_codes, motion_codes = self._run(speech[None], motion[None])
+        return speech_codes[0], motion_codes[0]
+
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        if len(partners) == 1:
+            evidence = np.einsum("td,td->t", speech, motion[partners[0]])[None]
+        else:
+            evidence = (speech @ motion.T).take(partners + np.arange(len(speech)) * len(motion))
+        return sliding_sums(evidence, 2 * self.code_reach + 1)[:, starts]
+
+
+class WindowModel(Model):
+    """The network reads whole windows, as in the thesis. Each wrong timing costs a full run, so there are few."""
+
+    null_draws = 39
+    null_stride = 10
+    unknown_code = np.nan
+
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        return speech, motion
+
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        def windows(frames: FloatArray) -> FloatArray:
+            return np.ascontiguousarray(sliding_window_view(frames, WINDOW_FRAMES, axis=0)[starts].swapaxes(1, 2))
+
+        speech_windows = windows(speech)
+        return np.stack([self._run(speech_windows, windows(motion[pairing]))[0] for pairing in partners])
+
+
+KINDS: dict[str, type[Model]] = {"towers": TowerModel, "window": WindowModel}
+
+
+def probability(logits: FloatArray) -> FloatArray:
+    chance: FloatArray = 0.5 + 0.5 * np.tanh(logits / 2)
+    return chance
+
+
+def open_model(onnx: bytes) -> Model:
+    """Load a model, and try it on one window so that a wrong one fails here and not on the robot."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # its errors reach us as exceptions
+    try:
+        session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no base class
+        raise InputError("it is not an ONNX model that onnxruntime can load") from error
+    spec = ModelSpec.from_metadata(session.get_modelmeta().custom_metadata_map)
+    model = KINDS[spec.kind](onnx, session, spec)
+    _check_shapes(model)
+    return model
+
+
+def _check_shapes(model: Model) -> None:
+    framer = Framer(model.spec.speech_features, model.spec.motion_features)
+    framer.motion.write(np.array([-1.0]), np.zeros((1, 2 if model.part == "hands" else 1, 3)))
+    frames = framer.read(WINDOW_FRAMES + 1)
+    starts = np.arange(2)
+    try:
+        speech, motion = model.encode(frames.speech, frames.motion)
+        logits = model.logits(speech, motion, np.arange(len(speech))[None], starts)
+        fits = len(speech) == len(motion) == 2 * model.code_reach + 2 and logits.shape == (1, len(starts))
+    except Exception:  # onnxruntime's errors share no base class
+        fits = False
+    if not fits:
+        raise InputError(
+            f"it has the wrong shape: a {model.spec.kind} model with its features takes speech (batch, frames, "
+            f"{frames.speech.shape[1]}) and motion (batch, frames, {frames.motion.shape[1]}). See docs/models.md"
+        )
+    if "reaper_f0" in model.spec.speech_features:
+        from evaluator_ros.core.reaper import require_reaper
+
+        require_reaper()

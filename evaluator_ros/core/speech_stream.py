@@ -1,0 +1,127 @@
+"""Audio laid out on the clock, read back as frames of speech features. Times are seconds from frame 0."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.features import SPEECH_FEATURES, SpeechBlock, speech_features
+from evaluator_ros.core.frames import FPS
+from evaluator_ros.errors import InputError
+
+LOWEST_RATE, HIGHEST_RATE = 8_000, 384_000  # Hz
+MOST_CHANNELS = 64
+LOUDEST_SAMPLE = 2.0**31  # float audio is sometimes left at the scale of its integers
+
+
+class _Piece(NamedTuple):
+    first: int  # index of its first sample, counted from time 0 at its own rate
+    rate: int
+    samples: FloatArray
+
+    @property
+    def start(self) -> float:
+        return self.first / self.rate
+
+    @property
+    def end(self) -> float:
+        return (self.first + len(self.samples)) / self.rate
+
+
+def check_rate(rate: float) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise InputError(f"a sample rate of {rate} Hz is outside the supported {LOWEST_RATE} to {HIGHEST_RATE} Hz")
+
+
+class SpeechStream:
+    """Wherever nothing was written there is silence."""
+
+    def __init__(self, features: Sequence[str]) -> None:
+        self._features = features
+        self._margin = max(SPEECH_FEATURES[name].margin for name in features)
+        self._block_frames = max(SPEECH_FEATURES[name].block_frames for name in features)
+        self._pieces: deque[_Piece] = deque()
+        self._muted: deque[list[float]] = deque()  # [start, end] of each stretch that counts as silence
+        self._frames_read = 0
+        self.end = -math.inf  # where the audio written so far ends
+
+    def write(self, samples: FloatArray, rate: int, start: float) -> None:
+        """Lay mono samples out from `start`. They replace whatever they overlap."""
+        check_rate(rate)
+        piece = _Piece(round(start * rate), rate, samples)
+        self._pieces.append(piece)
+        self.end = piece.end
+
+    def discard_after(self, time: float) -> None:
+        """Forget the audio queued beyond `time`."""
+        self._pieces = deque(
+            piece._replace(samples=piece.samples[: round((time - piece.start) * piece.rate)])
+            for piece in self._pieces
+            if piece.start < time
+        )
+        self.end = min(self.end, time)
+
+    def set_muted(self, muted: bool, time: float) -> None:
+        """From `time` on, treat all audio as silence, or stop doing so."""
+        is_muted = bool(self._muted) and self._muted[-1][1] == math.inf
+        if muted and not is_muted:
+            self._muted.append([time, math.inf])
+        elif is_muted and not muted:
+            self._muted[-1][1] = time
+
+    def frames_before(self, time: float) -> int:
+        """How many frames, counted from frame 0, need no audio from after `time`."""
+        return self.whole_blocks(math.floor(max(time - self._margin, -1 / FPS) * FPS) + 1)
+
+    def whole_blocks(self, frames: int) -> int:
+        """A count of frames, rounded down to where a read may end."""
+        return frames - frames % self._block_frames
+
+    def read(self, frames: int) -> FloatArray:
+        """The features of the next frames. Only the last read may end anywhere but after whole blocks."""
+        first = self._frames_read
+        self._frames_read += frames
+        size = self._block_frames if self._block_frames > 1 else frames
+        blocks = (self._block(start, size) for start in range(first, first + frames, size))
+        features = np.concatenate([speech_features(self._features, block) for block in blocks])
+        self._forget_before(self._frames_read / FPS - self._margin - 1 / FPS)
+        return features[:frames]
+
+    def _block(self, first_frame: int, frames: int) -> SpeechBlock:
+        start, end = first_frame / FPS - self._margin, (first_frame + frames - 1) / FPS + self._margin
+        pieces = [piece for piece in self._pieces if piece.start < end + 1 / FPS and piece.end > start - 1 / FPS]
+        rate = max((piece.rate for piece in pieces), default=LOWEST_RATE)
+        centres = (np.arange(first_frame, first_frame + frames) * rate + FPS // 2) // FPS
+        margin = math.ceil(self._margin * rate) + 1
+        first = int(centres[0]) - margin
+        samples = np.zeros(centres[-1] + margin - first, np.float32)
+        for piece in pieces:
+            _paste(piece if piece.rate == rate else _at_rate(piece, rate, start, end), samples, first)
+        for muted in self._muted:
+            samples[slice(*(round(min(max(time * rate - first, 0), len(samples))) for time in muted))] = 0
+        if not max(samples.max(), -samples.min()) <= LOUDEST_SAMPLE:
+            samples[~(np.abs(samples) <= LOUDEST_SAMPLE)] = 0  # NaN and the like are not sound
+        return SpeechBlock(samples, rate, centres - first)
+
+    def _forget_before(self, time: float) -> None:
+        while self._pieces and self._pieces[0].end < time:
+            self._pieces.popleft()
+        while self._muted and self._muted[0][1] < time:
+            self._muted.popleft()
+
+
+def _paste(piece: _Piece, samples: FloatArray, first: int) -> None:
+    """Copy into `samples`, which begin at index `first`, the part of the piece that overlaps them."""
+    low, high = max(piece.first, first), min(piece.first + len(piece.samples), first + len(samples))
+    if low < high:
+        samples[low - first : high - first] = piece.samples[low - piece.first : high - piece.first]
+
+
+def _at_rate(piece: _Piece, rate: int, start: float, end: float) -> _Piece:
+    """The part of a piece from `start` to `end` at a higher rate, for the one block in which a stream changes rate."""
+    indices = np.arange(math.ceil(max(start, piece.start) * rate), math.floor(min(end, piece.end) * rate))
+    nearest = (indices * piece.rate // rate - piece.first).clip(0, len(piece.samples) - 1)
+    return _Piece(int(indices[0]) if len(indices) else 0, rate, piece.samples[nearest])
