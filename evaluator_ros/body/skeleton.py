@@ -1,0 +1,162 @@
+"""From a skeleton's world positions to its tracked points in the body's frame.
+
+The frame's origin lies between the shoulders, z is the world's up axis, and y runs along the level part of the
+shoulder line, towards the left. So walking and turning do not move the hands. No format states its up axis or its
+unit, so both are read off the body.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.body.names import OPTION, find_pair, find_part, listing, look_up
+from evaluator_ros.core.motion import BodyPart, Motion
+from evaluator_ros.errors import InputError
+
+HANDS = ("wrist", "hand")
+# Where a skeleton has both an arm and a shoulder, its shoulder is the collarbone.
+SHOULDERS = ("upper arm", "up arm", "arm", "shoulder", "shldr", "shldr bend", "humerus")
+ELBOWS = ("fore arm", "lower arm", "low arm", "elbow", "radius")
+HEADS = ("head", "nose")
+HIPS = ("hips", "pelvis", "hip", "spine base", "spine", "spine 1")
+
+# Where parts lie from between the shoulders (forward, left, up), each as long as its evidence is strong.
+HIP_DIRECTION = (0.0, 0.0, -6.0)
+ELBOW_DIRECTION = (0.1, 0.0, -1.3)
+HAND_DIRECTION = (0.7, 0.0, -0.5)
+HEAD_DIRECTION = (0.5, 0.0, 0.7)
+# Every axis may be up (cameras have y down), but y and z get the benefit of the doubt.
+UP_AXES = {(0, 1, 0): 0.6, (0, 0, 1): 0.5, (0, -1, 0): 0.0, (0, 0, -1): 0.0, (1, 0, 0): 0.0, (-1, 0, 0): 0.0}
+
+METRES_PER_UNIT = (1.0, 0.01, 0.001)
+SHOULDER_WIDTHS = (0.16, 0.8)  # metres, from a small robot to a giant
+USUAL_SHOULDER_WIDTH = 0.36  # metres; sets the scale of skeletons in any other unit
+PLAUSIBLE_WIDTHS = (0.2, 2.5)  # of the median; beyond these a shoulder is mistracked, and gives no direction
+FARTHEST_REACH = 20.0  # shoulder widths
+SURVEYED_POSES = 256
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """The joints that matter in a skeleton, by name."""
+
+    shoulders: tuple[str, ...]
+    tracked: tuple[str, ...]
+    directions: dict[str, tuple[float, float, float]]  # the joints that tell which way is up
+
+    @property
+    def needed(self) -> tuple[str, ...]:
+        """What `BodyFrame.points` takes, in order."""
+        return self.shoulders + self.tracked
+
+    @property
+    def surveyed(self) -> tuple[str, ...]:
+        """What `BodyFrame.survey` takes, in order."""
+        return self.shoulders + tuple(self.directions)
+
+
+def find_landmarks(names: Sequence[str], part: BodyPart, links: Sequence[str] = ()) -> Landmarks:
+    """Find the landmarks by their usual names. `links` names the tracked joints, then if need be both shoulders."""
+    chosen = look_up(links, names, "joint")
+    tracked, shoulders = (chosen[:-2], chosen[-2:]) if len(chosen) > 2 else (chosen, find_pair(names, SHOULDERS))
+    # A choice among several bodies in one file must not founder on the joints of the others.
+    hands = find_pair(names, HANDS) if len(chosen) <= 2 else ()
+    head = find_part(names, HEADS) if len(chosen) <= 2 else None
+    tracked = tracked or (hands if part == "hands" else (head,) if head else ())
+    wanted = "LEFT_HAND RIGHT_HAND" if part == "hands" else "HEAD"
+    if not tracked or len(shoulders) < 2 or len(tracked) > len(wanted.split()):
+        raise InputError(
+            f"cannot tell the {part} and both shoulders among the joints: {listing(names)}. "
+            f"Name them with --links {wanted} LEFT_SHOULDER RIGHT_SHOULDER."
+        )
+    directions = dict.fromkeys(tracked if part == "hands" else hands, HAND_DIRECTION)
+    directions |= dict.fromkeys(tracked if part == "head" else [head] if head else [], HEAD_DIRECTION)
+    directions |= dict.fromkeys(_find_clue(names, ELBOWS, paired=True), ELBOW_DIRECTION)
+    directions |= dict.fromkeys(_find_clue(names, HIPS, paired=False), HIP_DIRECTION)
+    return Landmarks(shoulders, tracked, directions)
+
+
+def _find_clue(names: Sequence[str], spellings: Sequence[str], paired: bool) -> tuple[str, ...]:
+    try:
+        single = None if paired else find_part(names, spellings)
+        return (single,) if single else find_pair(names, spellings)
+    except InputError:
+        return () if paired else _find_clue(names, spellings, paired=True)
+
+
+@dataclass(frozen=True)
+class BodyFrame:
+    """What a recording leaves unsaid: its up axis, and its shoulder width in its own unit."""
+
+    up: tuple[int, int, int]
+    width: float
+
+    @classmethod
+    def survey(cls, landmarks: Landmarks, positions: FloatArray) -> "BodyFrame | None":
+        """Read both off positions shaped (samples, surveyed joints, 3). None if the shoulders are never seen."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            widths = np.linalg.norm(positions[:, 0] - positions[:, 1], axis=1)
+        seen = np.flatnonzero(np.isfinite(widths) & (widths > 0))
+        if not len(seen):
+            return None
+        sample = positions[seen[:: 1 + len(seen) // SURVEYED_POSES]]
+        directions = np.array(list(landmarks.directions.values()))
+        width = float(np.median(widths[seen]))
+
+        def likeness(frame: BodyFrame) -> float:
+            points = frame.points(sample)
+            units = np.nan_to_num(points / (np.linalg.norm(points, axis=2, keepdims=True) + 1e-9))
+            tilt = np.median(np.abs((sample[:, 0] - sample[:, 1]) @ frame.up)) / frame.width
+            return float((units.mean(axis=0) * directions).sum() - 4 * tilt + UP_AXES[frame.up])
+
+        return max((cls(up, width) for up in UP_AXES), key=likeness)
+
+    @property
+    def metres_per_unit(self) -> float:
+        low, high = SHOULDER_WIDTHS
+        fitting = (unit for unit in METRES_PER_UNIT if low <= self.width * unit <= high)
+        return next(fitting, USUAL_SHOULDER_WIDTH / self.width)
+
+    def points(self, positions: FloatArray) -> FloatArray:
+        """From world positions shaped (samples, 2 shoulders + points, 3) to the points in metres in the body's frame."""
+        vertical = int(np.abs(self.up).argmax())
+        sign = self.up[vertical]
+        # With two axes named a and b, (a, b, up) is right-handed.
+        axes = [(vertical + 1) % 3, (vertical + 2) % 3][::sign] + [vertical]
+        with np.errstate(all="ignore"):
+            world = positions.T[axes]  # (axis, joint, sample): every step below runs along the samples
+            a, b, height = (world[:, 2:] - (world[:, :1] + world[:, 1:2]) / 2) * self.metres_per_unit
+            across = world[:2, 0] - world[:2, 1]
+            width = np.sqrt((across**2).sum(axis=0))
+            low, high = PLAUSIBLE_WIDTHS
+            seen = (width > low * self.width) & (width < high * self.width)
+            left_a, left_b = across / width
+            points = np.stack([a * left_b - b * left_a, a * left_a + b * left_b, height * sign]).astype(np.float32)
+            seen = seen & (np.abs(points).max(axis=0) < FARTHEST_REACH * self.width * self.metres_per_unit)
+        return np.where(seen, points, np.float32(np.nan)).T
+
+
+def skeleton_motion(
+    times: FloatArray, joints: Mapping[str, FloatArray], part: BodyPart = "hands", links: Sequence[str] = ()
+) -> Motion:
+    """The motion of a skeleton, from each named joint's world positions shaped (samples, 3), in any unit."""
+    landmarks = find_landmarks(list(joints), part, links)
+    for name in landmarks.surveyed:
+        if np.shape(joints[name]) != (len(times), 3):
+            raise InputError(
+                f"{name} is shaped {np.shape(joints[name])}, but {len(times)} times need ({len(times)}, 3)."
+            )
+    frame = BodyFrame.survey(landmarks, np.stack([joints[name] for name in landmarks.surveyed], axis=1))
+    if frame is None:
+        raise unseen_shoulders(landmarks)
+    points = frame.points(np.stack([joints[name] for name in landmarks.needed], axis=1))
+    return Motion(np.asarray(times, np.float64), np.ascontiguousarray(points))
+
+
+def unseen_shoulders(landmarks: Landmarks) -> InputError:
+    return InputError(
+        f"the shoulders ({listing(landmarks.shoulders)}) are never seen apart, so the body has no frame. "
+        f"If they are the wrong joints, set {OPTION}."
+    )

@@ -1,0 +1,134 @@
+"""Reads tables of a robot's joint positions: a time column, and a column a joint, named as in the URDF."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.body.names import listing
+from evaluator_ros.body.robot import Drive, Robot
+from evaluator_ros.core.motion import Motion
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
+from evaluator_ros.files.samples import Samples
+from evaluator_ros.files.text import naming
+from evaluator_ros.files.timed_rows import TimedRows
+
+SI_PER_UNIT = {"rad": 1.0, "deg": math.pi / 180, "m": 1.0, "cm": 0.01, "mm": 0.001}
+LIMIT_MARGIN = 0.5  # radians or metres by which real joints, and retargeted motion, may pass a URDF's limits
+FULL_TURN = 2 * math.pi
+NOT_JOINTS = ("", "frame", "index", "seq")
+
+
+@dataclass(frozen=True)
+class JointTable:
+    """`positions` is shaped (times, names), in radians or metres, and NaN where a cell was empty."""
+
+    times: FloatArray
+    names: tuple[str, ...]
+    positions: FloatArray
+
+
+def read_joint_table(path: Path | str, fps: float | None = None, robot: Robot | None = None) -> JointTable:
+    """Every joint in a table. Given the robot, only its joints, spelled its way, and the needed ones all present."""
+    with naming(path), open_number_table(Path(path)) as table:
+        columns = _joint_columns(table, robot)
+        rows = TimedRows(table, list(columns.values()), fps)
+        samples = Samples((len(columns),))
+        for block in rows.blocks():
+            samples.add(block)
+        times, positions = rows.with_times(samples.array())
+        positions = positions * _scales(table, columns, positions, robot)
+    resting = [joint for joint in robot.joints if joint not in columns] if robot else []
+    return JointTable(times, (*columns, *resting), np.pad(positions, [(0, 0), (0, len(resting))]))
+
+
+def read_robot_motion(table: NumberTable, robot: Robot, fps: float | None) -> Motion:
+    """The motion of the robot's tracked points. Joints that the table lacks are at rest."""
+    columns = {joint: column for joint, column in _joint_columns(table, robot).items() if joint in robot.joints}
+    rows = TimedRows(table, list(columns.values()), fps)
+    samples = Samples((len(columns),))
+    for block in rows.blocks():
+        samples.add(block)
+    times, positions = rows.with_times(samples.array())
+    scales = _scales(table, columns, positions, robot)
+    listed = [robot.joints.index(joint) for joint in columns]
+    points = Samples((len(robot.links), 3))
+    for block in np.array_split(positions, 1 + len(positions) // 50_000):
+        poses = np.zeros((len(block), len(robot.joints)), np.float32)
+        poses[:, listed] = block * scales
+        points.add(robot.points(poses))
+    return Motion(times, points.array())
+
+
+def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
+    known = (
+        {joint.casefold(): joint for joint in robot.drives} | {joint: joint for joint in robot.drives} if robot else {}
+    )
+    columns: dict[str, int] = {}
+    for index, name in enumerate(table.names):
+        # PlotJuggler writes /joint_states/HeadYaw/position.
+        stem = re.sub(r"^/.*/(?=[^/]+/position$)|[/._ ]pos(ition)?$", "", split_unit(name)[0][:200])
+        spellings = (known.get(spelling) for spelling in (name, name.casefold(), stem, stem.casefold()))
+        joint = next(filter(None, spellings), "") if robot else stem
+        if (
+            index != table.time_column
+            and joint.casefold() not in NOT_JOINTS
+            and columns.setdefault(joint, index) != index
+        ):
+            raise InputError(f"two columns hold the joint {joint}.")
+    if robot and not columns.keys() & set(robot.joints):
+        raise InputError(
+            f"no column moves {listing(robot.links)}. The URDF needs some of {listing(robot.joints)}, "
+            f"but the columns are {listing(table.names)}."
+        )
+    if not columns:
+        raise InputError("the table has no columns of joints.")
+    return columns
+
+
+def _scales(table: NumberTable, columns: dict[str, int], positions: FloatArray, robot: Robot | None) -> FloatArray:
+    """What turns each column into radians or metres: the unit in its name, else the one that its numbers fit."""
+    drives = [robot.drives[joint] if robot else Drive(angular=True) for joint in columns]
+    units = [split_unit(table.names[column])[1] for column in columns.values()]
+    sample = positions[:: 1 + len(positions) // 20_000].T
+    values = [column[np.isfinite(column)] for column in sample]
+    unstated = [index for index, unit in enumerate(units) if unit not in SI_PER_UNIT and values[index].any()]
+    angles = [(values[index], drives[index]) for index in unstated if drives[index].angular]
+    angle_unit = "deg" if _in_degrees(angles) else "rad"
+    for index in unstated:
+        drive = drives[index]
+        if not drive.angular and _share_outside(values[index], drive) > 0.2:
+            joint = list(columns)[index]
+            raise InputError(f"{joint} slides far past its limits in metres. Name the column '{joint} (mm)' or (cm).")
+    fallbacks = [angle_unit if drive.angular else "m" for drive in drives]
+    return np.array([SI_PER_UNIT.get(unit, SI_PER_UNIT[other]) for unit, other in zip(units, fallbacks, strict=True)])
+
+
+def _in_degrees(angles: Sequence[tuple[FloatArray, Drive]]) -> bool:
+    limited = [(values, drive) for values, drive in angles if drive.upper - drive.lower <= 2 * FULL_TURN + 1e-3]
+    reaches = [float(np.percentile(np.abs(values), 98)) for values, _ in limited or angles]
+    past_a_turn = [reach > FULL_TURN + LIMIT_MARGIN for reach in reaches]
+    if not limited:  # a few wheels may turn on for ever, but not most of a robot's joints
+        return sum(past_a_turn) > len(past_a_turn) / 2
+    advice = "State the unit in the columns' names, as in 'elbow (rad)' or 'elbow (deg)'."
+    if max(reaches) > 730:
+        raise InputError(f"angles of up to {max(reaches):g} are neither radians nor degrees. {advice}")
+    if any(past_a_turn):
+        return True
+    strays = [_share_outside(_nearest_turn(values, drive), drive) > 0.2 for values, drive in limited]
+    if sum(strays) > len(strays) / 2:
+        raise InputError(f"as radians, the angles lie far past the URDF's limits; as degrees, they are tiny. {advice}")
+    return False
+
+
+def _nearest_turn(angles: FloatArray, drive: Drive) -> FloatArray:
+    return np.asarray(angles - FULL_TURN * np.round((angles - (drive.lower + drive.upper) / 2) / FULL_TURN))
+
+
+def _share_outside(values: FloatArray, drive: Drive) -> float:
+    return float(np.mean((values < drive.lower - LIMIT_MARGIN) | (values > drive.upper + LIMIT_MARGIN)))

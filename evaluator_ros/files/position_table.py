@@ -1,0 +1,52 @@
+"""Reads tables of world positions: three columns a joint, as in `LeftHand.x` or `LeftHand_Xposition`."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from evaluator_ros.body.skeleton import BodyFrame, find_landmarks, unseen_shoulders
+from evaluator_ros.core.motion import BodyPart, Motion
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.number_table import NumberTable, split_unit
+from evaluator_ros.files.samples import Samples
+from evaluator_ros.files.timed_rows import TimedRows
+
+COORDINATE = re.compile(
+    r"(?P<joint>.+?)[\W_]{0,3}(pos(ition)?[\W_]?)?(?P<axis>[xyz])([\W_]?pos(ition)?)?[\])]?", re.IGNORECASE
+)
+
+
+def position_columns(names: Sequence[str]) -> dict[str, list[int]]:
+    """The x, y and z columns of each joint that has all three."""
+    joints: dict[str, tuple[str, dict[str, int]]] = {}
+    for index, name in enumerate(names):
+        if match := COORDINATE.fullmatch(split_unit(name)[0][:200]):
+            _, axes = joints.setdefault(match["joint"].casefold(), (match["joint"], {}))
+            if axes.setdefault(match["axis"].lower(), index) != index:
+                raise InputError(f"two columns are named {name}.")
+    return {joint: [axes[axis] for axis in "xyz"] for joint, axes in joints.values() if len(axes) == 3}
+
+
+def read_positions(table: NumberTable, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+    columns = position_columns(table.names)
+    landmarks = find_landmarks(list(columns), part, links)
+    joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))
+    needed, surveyed = ([joints.index(joint) for joint in group] for group in (landmarks.needed, landmarks.surveyed))
+    rows = TimedRows(table, [column for joint in joints for column in columns[joint]], fps)
+    points = Samples((len(landmarks.tracked), 3))
+    frame = None
+    for block in rows.blocks():
+        positions = block.reshape(len(block), -1, 3)
+        others = positions[:, 2:]
+        others[~others.any(axis=2)] = np.nan  # trackers write zeros for a joint that they have lost
+        frame = frame or BodyFrame.survey(landmarks, positions[:, surveyed])
+        if frame:
+            rows.keep_columns(3 * (max(needed) + 1))
+            points.add(frame.points(positions[:, needed]))
+        else:
+            points.add(np.full((len(block), len(landmarks.tracked), 3), np.nan))
+    motion = Motion(*rows.with_times(points.array()))
+    if frame is None:
+        raise unseen_shoulders(landmarks)
+    return motion

@@ -1,0 +1,50 @@
+"""The rows of a motion table with their times: from its time column, or from a frame rate that the user gives."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.number_table import NumberTable, time_unit
+from evaluator_ros.files.samples import Samples, even_times, stamped
+
+
+class TimedRows:
+    """Go through `blocks`, make one value of each row, and hand all the values to `with_times`."""
+
+    def __init__(self, table: NumberTable, columns: Sequence[int], fps: float | None) -> None:
+        if table.time_column is None and fps is None:
+            raise InputError("the table has no time column. Add one, or give its frame rate with --fps.")
+        self._table = table
+        self._fps = fps
+        self._time = [] if table.time_column is None else [table.time_column]
+        self._columns = [*self._time, *columns]
+        self._stamps = Samples(precision="d")
+        self._filled = 0  # rows up to the last that holds anything
+
+    def keep_columns(self, count: int) -> None:
+        """From the next block on, read only the first `count` columns."""
+        del self._columns[len(self._time) + count :]
+
+    def blocks(self) -> Iterator[FloatArray]:
+        rows = 0
+        for block in self._table.blocks(self._columns):
+            if self._time:
+                timed = np.isfinite(block[:, 0])
+                block = block if timed.all() else block[timed]
+                self._stamps.add(block[:, 0])
+            else:  # an empty row is a lost frame, except before the first frame and after the last
+                filled = np.flatnonzero(np.isfinite(block).any(axis=1))
+                start = 0 if rows else filled[0] if len(filled) else len(block)
+                self._filled = rows + filled[-1] + 1 - start if len(filled) else self._filled
+                block = block[start:]
+            rows += len(block)
+            if len(block):
+                yield block[:, len(self._time) :]
+
+    def with_times(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
+        if self._fps is not None:
+            values = values if self._time else values[: self._filled]
+            return even_times(len(values), self._fps), values
+        return stamped(self._stamps.array(), time_unit(self._table.names[self._time[0]]) or "", values)
