@@ -1,0 +1,109 @@
+"""Tells /diagnostics, and the log, how scoring goes and why there is no score."""
+
+import time
+from collections import Counter
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from evaluator_ros.arrays import RecordArray
+from evaluator_ros.core.results import State
+from evaluator_ros.messages.feed import Feed
+from evaluator_ros.ros.inputs import Inputs
+
+LOG_SECONDS = 60.0  # before the log repeats a fault
+
+
+class Diagnostics:
+    def __init__(self, node: Node, feed: Feed, inputs: Inputs) -> None:
+        self._node, self._feed, self._inputs = node, feed, inputs
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._state = State.WARMING_UP
+        self._windows = 0
+        self._latency = 0.0
+        self._last_time, self._last_totals = time.monotonic(), self._totals()
+        self._logged: dict[str, float] = {}
+
+    def note_windows(self, windows: RecordArray) -> None:
+        if len(windows):
+            self._windows += len(windows)
+            self._state = State(windows["state"][-1])
+
+    def note_latency(self, seconds: float) -> None:
+        self._latency = max(self._latency, seconds)
+
+    def close(self) -> None:
+        self._node.destroy_publisher(self._publisher)
+
+    def publish(self) -> None:
+        now, totals = time.monotonic(), self._totals()
+        new, seconds = totals - self._last_totals, now - self._last_time
+        errors, warnings = self._errors(), self._warnings(new)
+        cause = self._feed.live.cause()
+        if self._state in (State.NO_AUDIO, State.NO_MOTION):
+            warnings.append(cause)
+        faults = list(dict.fromkeys(filter(None, errors + warnings)))
+        values = {
+            "state": self._state.name,
+            "cause": cause,
+            "model": self._feed.live.model.label,
+            "links": ", ".join(self._feed.links),
+            "audio type": self._inputs.audio.type_name if self._inputs.audio.publishers else "",
+            "audio publishers": self._inputs.audio.publishers,
+            "joint state publishers": self._inputs.joints.publishers,
+            **{f"{name} (Hz)": f"{new[name] / seconds:.1f}" for name in ("audio messages", "joint states", "scores")},
+            "latency (ms)": f"{self._latency * 1000:.1f}",
+            **totals,
+        }
+        status = DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if errors else DiagnosticStatus.WARN if faults else DiagnosticStatus.OK,
+            name=f"{self._node.get_fully_qualified_name()[1:]}: gesture score",
+            message="; ".join(faults) or cause or "scoring",
+            hardware_id=self._node.get_fully_qualified_name(),
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )
+        stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(DiagnosticArray(header=Header(stamp=stamp), status=[status]))
+        self._log(faults, now)
+        self._last_time, self._last_totals, self._latency = now, totals, 0.0
+
+    def _totals(self) -> Counter[str]:
+        audio, joints = self._inputs.audio.counts, self._inputs.joints.counts
+        return Counter(
+            {
+                "audio messages": audio["received"],
+                "joint states": joints["received"],
+                "scores": self._windows,
+                "stale messages dropped": audio["stale"] + joints["stale"],
+                "unreadable messages": audio["unreadable"] + joints["unreadable"],
+                **self._feed.live.counts,
+            }
+        )
+
+    def _errors(self) -> list[str]:
+        """What will not mend by itself."""
+        feed, inputs = self._feed, self._inputs
+        return list(
+            filter(None, [inputs.audio.fault, feed.decoding_fault, feed.description_fault, *inputs.topic_faults()])
+        )
+
+    def _warnings(self, new: Counter[str]) -> list[str]:
+        warnings = self._feed.live.warnings()
+        if not self._node.get_clock().now().nanoseconds:
+            warnings.append("use_sim_time is set, but nothing publishes /clock")
+        if not self._inputs.joints.publishers:
+            warnings.append(f"nothing publishes {self._inputs.joints.name}")
+        if new["stale messages dropped"]:
+            warnings.append("overloaded: dropping stale input")
+        if new["skipped joint states"]:
+            warnings.append("skipping joint states whose position is empty, too short or not finite")
+        return warnings
+
+    def _log(self, faults: list[str], now: float) -> None:
+        """Each fault once for as long as it lasts, so that it is seen without a diagnostics viewer."""
+        self._logged = {fault: seen for fault, seen in self._logged.items() if now - seen < LOG_SECONDS}
+        for fault in faults:
+            if fault not in self._logged:
+                self._node.get_logger().warning(fault)
+            self._logged[fault] = now

@@ -1,0 +1,130 @@
+"""A subscription that follows its publishers' type and QoS, and that no message can stop."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import wraps
+from importlib import import_module
+from math import inf
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from rclpy.subscription import Subscription
+
+from evaluator_ros.messages.stamps import NANOSECONDS
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # not on Humble
+
+
+class Inbox:
+    """Calls `deliver(type_name, message, arrival)`, with the arrival in seconds on the node's clock.
+
+    Call `refresh` a few times a second. Until there is a publisher it listens for the first of `types`, reliably, so
+    that a message sent as soon as its publisher exists is not lost. A `latched` inbox also asks for the last message
+    sent before it came, if its publishers keep one. A message that has waited `stale_after` seconds is dropped.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        topic: str,
+        types: Sequence[str],
+        deliver: Callable[[str, Any, float], None],
+        *,
+        depth: int = 10,
+        latched: bool = False,
+        stale_after: float = inf,
+    ) -> None:
+        self.name: str = node.resolve_topic_name(topic)
+        self.publishers = 0
+        self.fault = ""  # why its publishers cannot be heard
+        self.wait = 0.0  # seconds that the latest message spent in the queue
+        self.counts: Counter[str] = Counter()  # received, stale, unreadable
+        self._node, self._topic, self._types, self._deliver = node, topic, types, deliver
+        self._depth, self._latched, self._stale_after = depth, latched, stale_after
+        self._clock = node.get_clock()
+        self._subscription: Subscription | None = None
+        self._match: tuple[str, bool, bool] | None = None
+        self.refresh()
+        if not self._subscription:
+            with suppress(ImportError, AttributeError):  # a type that is not installed is a fault once it is published
+                self._subscribe(types[0], reliable=True, durable=False)
+
+    @property
+    def type_name(self) -> str:
+        return self._match[0] if self._match else ""
+
+    def refresh(self) -> None:
+        publishers = self._node.get_publishers_info_by_topic(self.name)
+        self.publishers, self.fault = len(publishers), ""
+        # With no publisher yet, another listener such as the loudspeaker's driver tells which type will come.
+        peers = publishers or (self._node.get_subscriptions_info_by_topic(self.name) if len(self._types) > 1 else [])
+        offered = {peer.topic_type for peer in peers}
+        if not publishers:
+            offered.discard(self.type_name)
+        usable = [name for name in (self.type_name, *self._types) if name in offered]
+        if publishers and not usable:
+            self.fault = f"{self.name} has the type {min(offered)}. It must be {' or '.join(self._types)}."
+        if not usable:
+            return
+        profiles = [peer.qos_profile for peer in publishers if peer.topic_type == usable[0]]
+        reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
+        durable = self._latched and all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles)
+        if (usable[0], reliable, durable) != self._match:
+            try:
+                self._subscribe(usable[0], reliable, durable)
+            except (ImportError, AttributeError):
+                self.fault = f"{self.name} has the type {usable[0]}, which is not installed. Source its package."
+
+    def close(self) -> None:
+        if self._subscription:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = self._match = None
+
+    def _subscribe(self, type_name: str, reliable: bool, durable: bool) -> None:
+        package, _, name = type_name.split("/")
+        self._message_class = getattr(import_module(f"{package}.msg"), name)
+        qos = QoSProfile(
+            depth=self._depth,
+            reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+            durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
+        )
+
+        @wraps(self._receive)  # rclpy sends MessageInfo to a callback that has two parameters
+        def receive_with_info(*arguments: Any) -> None:
+            self._receive(*(arguments if len(arguments) == 2 else arguments[0]))  # some EventsExecutors send a pair
+
+        self.close()  # first, as DDS allows a process one type for each topic
+        self._subscription = self._node.create_subscription(
+            self._message_class,
+            self._topic,
+            receive_with_info if HAS_MESSAGE_INFO else lambda data: self._receive(data, {}),
+            qos,
+            raw=True,  # or a malformed message would raise inside the executor
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),  # a mismatch lasts one refresh
+        )
+        self._match = type_name, reliable, durable
+
+    def _receive(self, data: bytes, info: dict[str, Any]) -> None:
+        now = time.time()
+        arrival = (info.get("received_timestamp") or 0) / NANOSECONDS or now
+        self.wait = now - arrival
+        self.counts["received"] += 1
+        if self.wait > self._stale_after:
+            self.counts["stale"] += 1
+            return
+        if self._clock.ros_time_is_active:  # /clock waits in the same queue, so it needs no correction
+            arrival = self._clock.now().nanoseconds / NANOSECONDS
+        try:
+            self._deliver(self.type_name, deserialize_message(data, self._message_class), arrival)
+        except Exception as error:
+            self.counts["unreadable"] += 1
+            self._node.get_logger().error(f"skipped a message on {self.name}: {error!r}", throttle_duration_sec=10.0)

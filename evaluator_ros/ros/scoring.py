@@ -1,0 +1,92 @@
+"""What the node does while it is active: scores out, as soon as their input is in."""
+
+import time
+
+from builtin_interfaces.msg import Time
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from evaluator_ros.core.frames import FPS
+from evaluator_ros.messages.feed import Feed
+from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, score_fields, utterance_fields
+from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
+from evaluator_ros.msg import GestureScore, Utterance
+from evaluator_ros.ros.diagnostics import Diagnostics
+from evaluator_ros.ros.inputs import Inputs
+
+TICK_SECONDS = 1 / FPS
+TICKS_A_REFRESH = 4  # between looks at the publishers
+SCORE_DEPTH = 200  # ten seconds
+
+
+class Scoring:
+    def __init__(self, node: Node, feed: Feed) -> None:
+        self._node, self._live = node, feed.live
+        self._verdict = self._live.verdict()
+        self._windows_since_verdict = self._ticks = 0
+        self._last_tick = time.monotonic()
+        self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
+        self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
+        steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # which runs while a simulation is paused
+        self._inputs = Inputs(node, feed, self._on_due, steady_clock)
+        self._diagnostics = Diagnostics(node, feed, self._inputs)
+        self._timer = node.create_timer(TICK_SECONDS, self._tick, clock=steady_clock)
+
+    def reset(self) -> None:
+        self._live.reset()
+        self._verdict = self._live.verdict()
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._inputs.close()
+        self._diagnostics.close()
+        self._node.destroy_publisher(self._scores)
+        self._node.destroy_publisher(self._utterances)
+
+    def _on_due(self, arrival: float) -> None:
+        self._advance(arrival)
+        self._diagnostics.note_latency(self._now() - arrival)
+        self._refresh_verdict()
+
+    def _tick(self) -> None:
+        """Keeps scores coming when messages do not, as between a synthesiser's utterances."""
+        last_tick, self._last_tick = self._last_tick, time.monotonic()
+        backlog = max(self._inputs.audio.wait, self._inputs.joints.wait)
+        self._inputs.audio.wait = self._inputs.joints.wait = 0.0
+        self._ticks += 1
+        try:
+            # After a stall, input that is still in the queue must not be taken for input that never came.
+            if max(self._last_tick - last_tick, backlog) < 2 * TICK_SECONDS and (now := self._now()):
+                self._advance(now)
+                self._refresh_verdict()
+            if self._ticks % TICKS_A_REFRESH == 0:
+                self._inputs.refresh()
+            if self._ticks % FPS == 0:
+                self._diagnostics.publish()
+        except Exception as error:
+            self._node.get_logger().error(f"could not score: {error!r}", throttle_duration_sec=10.0)
+
+    def _advance(self, now: float) -> None:
+        windows, utterances = self._live.advance(now)
+        for window in windows:
+            self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))
+        self._diagnostics.note_windows(windows)
+        self._windows_since_verdict += len(windows)
+        for utterance in utterances:
+            self._verdict = self._live.verdict()
+            fields = utterance_fields(utterance, self._verdict, self._live.model.label)
+            self._utterances.publish(Utterance(header=_header(utterance.start), **fields))
+
+    def _refresh_verdict(self) -> None:
+        """Called just after a window went out, when the next is furthest off."""
+        if self._windows_since_verdict >= FPS:
+            self._verdict, self._windows_since_verdict = self._live.verdict(), 0
+
+    def _now(self) -> float:
+        nanoseconds: int = self._node.get_clock().now().nanoseconds
+        return nanoseconds / NANOSECONDS
+
+
+def _header(seconds: float) -> Header:
+    return Header(stamp=Time(**stamp_fields(float(seconds))))
