@@ -25,7 +25,7 @@ HIPS = ("hips", "pelvis", "hip", "spine base", "spine", "spine 1")
 # Where parts lie from between the shoulders (forward, left, up), each as long as its evidence is strong.
 HIP_DIRECTION = (0.0, 0.0, -6.0)
 ELBOW_DIRECTION = (0.1, 0.0, -1.3)
-HAND_DIRECTION = (0.7, 0.0, -0.5)
+HAND_DIRECTION = (0.55, 0.0, -0.7)
 HEAD_DIRECTION = (0.5, 0.0, 0.7)
 # Every axis may be up (cameras have y down), but y and z get the benefit of the doubt.
 UP_AXES = {(0, 1, 0): 0.6, (0, 0, 1): 0.5, (0, -1, 0): 0.0, (0, 0, -1): 0.0, (1, 0, 0): 0.0, (-1, 0, 0): 0.0}

@@ -21,6 +21,7 @@ from evaluator_ros.files.timed_rows import TimedRows
 SI_PER_UNIT = {"rad": 1.0, "deg": math.pi / 180, "m": 1.0, "cm": 0.01, "mm": 0.001}
 LIMIT_MARGIN = 0.5  # radians or metres by which real joints, and retargeted motion, may pass a URDF's limits
 FULL_TURN = 2 * math.pi
+ROWS_AT_ONCE = 50_000
 NOT_JOINTS = ("", "frame", "index", "seq")
 
 
@@ -34,52 +35,56 @@ class JointTable:
 
 
 def read_joint_table(path: Path | str, fps: float | None = None, robot: Robot | None = None) -> JointTable:
-    """Every joint in a table. Given the robot, only its joints, spelled its way, and the needed ones all present."""
-    with naming(path), open_number_table(Path(path)) as table:
+    """Every joint in a table. Given the robot: only its joints, spelled its way, and any needed others at rest."""
+    with naming(path):
+        table = _read(Path(path), fps, robot, needed_only=False)
+    resting = [joint for joint in robot.joints if joint not in table.names] if robot else []
+    return JointTable(table.times, (*table.names, *resting), np.pad(table.positions, [(0, 0), (0, len(resting))]))
+
+
+def read_robot_motion(path: Path, robot: Robot, fps: float | None) -> Motion:
+    """The motion of the robot's tracked points. Joints that the table lacks are at rest."""
+    table = _read(path, fps, robot, needed_only=True)
+    listed = [robot.joints.index(joint) for joint in table.names]
+    points = Samples((len(robot.links), 3))
+    for block in np.array_split(table.positions, 1 + len(table.times) // ROWS_AT_ONCE):
+        poses = np.zeros((len(block), len(robot.joints)), np.float32)
+        poses[:, listed] = block
+        points.add(robot.points(poses))
+    return Motion(table.times, points.array())
+
+
+def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool) -> JointTable:
+    with open_number_table(path) as table:
         columns = _joint_columns(table, robot)
+        if robot and needed_only:
+            columns = {joint: column for joint, column in columns.items() if joint in robot.joints}
         rows = TimedRows(table, list(columns.values()), fps)
         samples = Samples((len(columns),))
         for block in rows.blocks():
             samples.add(block)
-        times, positions = rows.with_times(samples.array())
-        positions = positions * _scales(table, columns, positions, robot)
-    resting = [joint for joint in robot.joints if joint not in columns] if robot else []
-    return JointTable(times, (*columns, *resting), np.pad(positions, [(0, 0), (0, len(resting))]))
-
-
-def read_robot_motion(table: NumberTable, robot: Robot, fps: float | None) -> Motion:
-    """The motion of the robot's tracked points. Joints that the table lacks are at rest."""
-    columns = {joint: column for joint, column in _joint_columns(table, robot).items() if joint in robot.joints}
-    rows = TimedRows(table, list(columns.values()), fps)
-    samples = Samples((len(columns),))
-    for block in rows.blocks():
-        samples.add(block)
     times, positions = rows.with_times(samples.array())
-    scales = _scales(table, columns, positions, robot)
-    listed = [robot.joints.index(joint) for joint in columns]
-    points = Samples((len(robot.links), 3))
-    for block in np.array_split(positions, 1 + len(positions) // 50_000):
-        poses = np.zeros((len(block), len(robot.joints)), np.float32)
-        poses[:, listed] = block * scales
-        points.add(robot.points(poses))
-    return Motion(times, points.array())
+    positions *= _scales(table, columns, positions, robot)
+    for joint, values in zip(columns, positions.T, strict=True):
+        # Where a geared joint mimics one that wraps, a whole turn of the one is no whole turn of the other.
+        if robot and robot.drives[joint] == Drive(angular=True):
+            known = np.isfinite(values)
+            values[known] = np.unwrap(values[known])
+    return JointTable(times, tuple(columns), positions)
 
 
 def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
-    known = (
-        {joint.casefold(): joint for joint in robot.drives} | {joint: joint for joint in robot.drives} if robot else {}
-    )
+    drives = robot.drives if robot else {}
+    known = {joint.casefold(): joint for joint in drives} | {joint: joint for joint in drives}
     columns: dict[str, int] = {}
     for index, name in enumerate(table.names):
         # PlotJuggler writes /joint_states/HeadYaw/position.
         stem = re.sub(r"^/.*/(?=[^/]+/position$)|[/._ ]pos(ition)?$", "", split_unit(name)[0][:200])
         spellings = (known.get(spelling) for spelling in (name, name.casefold(), stem, stem.casefold()))
         joint = next(filter(None, spellings), "") if robot else stem
-        if (
-            index != table.time_column
-            and joint.casefold() not in NOT_JOINTS
-            and columns.setdefault(joint, index) != index
-        ):
+        if index == table.time_column or joint.casefold() in NOT_JOINTS:
+            continue
+        if columns.setdefault(joint, index) != index:
             raise InputError(f"two columns hold the joint {joint}.")
     if robot and not columns.keys() & set(robot.joints):
         raise InputError(

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.body.names import listing
 from evaluator_ros.core.motion import BodyPart, Motion
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.bvh import read_bvh
@@ -16,12 +15,13 @@ from evaluator_ros.files.smplx import read_smplx
 from evaluator_ros.files.text import naming
 from evaluator_ros.files.urdf import read_urdf
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 SKELETON_READERS: dict[str, Callable[[Path, BodyPart, float | None, Sequence[str]], Motion]] = {
     ".bvh": read_bvh,
     ".npz": read_smplx,
+    **dict.fromkeys(TABLE_SUFFIXES, read_positions),
 }
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-MOTION_SUFFIXES = (*SKELETON_READERS, *TABLE_SUFFIXES)
+MOTION_SUFFIXES = tuple(SKELETON_READERS)
 MAX_BYTES = 16 * 10**9
 
 
@@ -44,25 +44,26 @@ def read_motion(
     with naming(path):
         if size > MAX_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB.")
-        if suffix not in MOTION_SUFFIXES:
+        if suffix not in SKELETON_READERS:
             raise InputError(f"motion must be one of {', '.join(MOTION_SUFFIXES)}.")
-        if suffix in SKELETON_READERS:
+        if not holds_joint_angles(path, urdf):
             motion = SKELETON_READERS[suffix](path, part, fps, links)
+        elif urdf:
+            motion = read_robot_motion(path, read_urdf(urdf, part, links), fps)
         else:
-            motion = _read_table(path, part, urdf, fps, links)
-        if np.isnan(motion.points[:, :, 0]).all():
-            raise InputError(f"no frame has a position for the {part}.")
+            raise InputError(
+                "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
+                "If these are joint angles, give the robot with --urdf."
+            )
+        if np.isnan(motion.points[:, :, 0]).any(axis=1).all():
+            raise InputError(f"no frame has a position for the {part}. To track only one hand, name it with --links.")
     return motion
 
 
-def _read_table(path: Path, part: BodyPart, urdf: Path | str | None, fps: float | None, links: Sequence[str]) -> Motion:
+def holds_joint_angles(path: Path, urdf: Path | str | None) -> bool:
+    """Whether a motion file is a table of a robot's joints, rather than a skeleton."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        return False
     with open_number_table(path) as table:
         # A skeleton has two shoulders and a hand at least. A robot's log may well have its base's x, y and z.
-        if len(position_columns(table.names)) >= (3 if urdf else 1):
-            return read_positions(table, part, fps, links)
-        if urdf is None:
-            raise InputError(
-                "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
-                f"If these are joint angles, give the robot with --urdf. The columns are {listing(table.names)}."
-            )
-        return read_robot_motion(table, read_urdf(urdf, part, links), fps)
+        return len(position_columns(table.names)) < (3 if urdf else 1)

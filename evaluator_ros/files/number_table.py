@@ -71,8 +71,8 @@ class NumberTable:
         if not rows or text.count(mark) != rows * (len(self.names) - 1):
             return None
         with suppress(ValueError):
-            return np.loadtxt(lines, delimiter=mark, usecols=columns, comments=None, quotechar='"', ndmin=2)
-        text = f"\n{text if mark == ',' else text.replace(',', '.')}\n"
+            return np.loadtxt(lines, delimiter=mark, usecols=columns, comments=None, ndmin=2)
+        text = f"\n{text if mark == ',' else text.replace(',', '.')}\n".replace('"', "")
         for empty in (mark + mark, mark + mark, "\n" + mark, mark + "\n"):  # twice, as neighbours overlap
             text = text.replace(empty, "nan".join(empty))
         with suppress(ValueError):

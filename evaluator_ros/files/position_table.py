@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from evaluator_ros.body.skeleton import BodyFrame, find_landmarks, unseen_shoulders
 from evaluator_ros.core.motion import BodyPart, Motion
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.number_table import NumberTable, split_unit
+from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
 from evaluator_ros.files.samples import Samples
 from evaluator_ros.files.timed_rows import TimedRows
 
@@ -28,7 +29,12 @@ def position_columns(names: Sequence[str]) -> dict[str, list[int]]:
     return {joint: [axes[axis] for axis in "xyz"] for joint, axes in joints.values() if len(axes) == 3}
 
 
-def read_positions(table: NumberTable, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+def read_positions(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+    with open_number_table(path) as table:
+        return _read(table, part, fps, links)
+
+
+def _read(table: NumberTable, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
     columns = position_columns(table.names)
     landmarks = find_landmarks(list(columns), part, links)
     joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))

@@ -22,6 +22,7 @@ from evaluator_ros.errors import InputError
 from evaluator_ros.files.samples import Samples, even_times
 
 # Each joint's place in a pose, its parent, and its offset at rest in metres: x left, y up, z forward.
+# The model's rest pose is not symmetric, and poses are relative to it.
 SKELETON = {
     "pelvis": (0, None, (0.0, 0.0, 0.0)),
     "spine1": (3, "pelvis", (0.0, 0.12, -0.03)),
@@ -30,13 +31,13 @@ SKELETON = {
     "neck": (12, "spine3", (0.0, 0.18, -0.03)),
     "head": (15, "neck", (0.0, 0.17, 0.02)),
     "left_collar": (13, "spine3", (0.05, 0.09, -0.01)),
-    "left_shoulder": (16, "left_collar", (0.12, 0.06, -0.02)),
-    "left_elbow": (18, "left_shoulder", (0.26, -0.05, -0.04)),
-    "left_wrist": (20, "left_elbow", (0.26, 0.01, 0.0)),
+    "left_shoulder": (16, "left_collar", (0.13, 0.06, -0.02)),
+    "left_elbow": (18, "left_shoulder", (0.25, -0.07, -0.05)),
+    "left_wrist": (20, "left_elbow", (0.26, 0.025, 0.0)),
     "right_collar": (14, "spine3", (-0.05, 0.09, -0.01)),
-    "right_shoulder": (17, "right_collar", (-0.12, 0.06, -0.02)),
-    "right_elbow": (19, "right_shoulder", (-0.26, -0.05, -0.04)),
-    "right_wrist": (21, "right_elbow", (-0.26, 0.01, 0.0)),
+    "right_shoulder": (17, "right_collar", (-0.115, 0.055, -0.015)),
+    "right_elbow": (19, "right_shoulder", (-0.27, -0.035, -0.03)),
+    "right_wrist": (21, "right_elbow", (-0.26, -0.005, -0.01)),
 }
 BODY_JOINTS = 22
 POSE_KEYS = (("poses",), ("pose",), ("root_orient", "pose_body"), ("global_orient", "body_pose"))
@@ -74,7 +75,7 @@ def _bone(index: int, parent: str | None, offset: tuple[float, float, float]) ->
 
 def _spherical(vectors: FloatArray) -> FloatArray:
     """Azimuth, polar angle and length of each joint's rotation vector, as one row a frame."""
-    x, y, z = np.moveaxis(vectors, 2, 0)
+    x, y, z = np.moveaxis(vectors.astype(np.float32), 2, 0)
     level = np.hypot(x, y)
     return np.stack([np.arctan2(y, x), np.arctan2(level, z), np.hypot(level, z)], axis=2).reshape(len(vectors), -1)
 
@@ -92,7 +93,7 @@ def _rotation_vectors(archive: zipfile.ZipFile) -> FloatArray:
     widths = [math.prod(array.shape[1:]) for array in arrays]
     if not whole or sum(widths) not in (66, 69, 72, 156, 165) or any(a.ndim > 2 and a.shape[-1] != 3 for a in arrays):
         raise InputError(f"the poses must be rotation vectors shaped (frames, 165), but are shaped {shapes}.")
-    body = np.hstack([array.reshape(len(array), -1)[:, : 3 * BODY_JOINTS] for array in arrays], dtype=np.float32)
+    body = np.hstack([array.reshape(len(array), -1)[:, : 3 * BODY_JOINTS] for array in arrays])
     return body[:, : 3 * BODY_JOINTS].reshape(len(body), BODY_JOINTS, 3)
 
 

@@ -1,0 +1,112 @@
+"""`evaluator compare`: rank speech-to-gesture systems on the same speech."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
+from evaluator_ros.cli.printing import note, print_json, print_table
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.output import check_output, write_csv
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("systems", nargs="+", type=Path, metavar="SYSTEM_DIR", help="one system's motion, named like the audio files")
+    add("--audio", required=True, type=Path, metavar="DIR", help="the speech that every system was given")
+    add("--reference", metavar="NAME", help="the system to measure the others against: a full model, or natural motion")
+    add("--ratings", type=Path, metavar="CSV", help="people's ratings: columns system, clip (optional), one a question")
+    add("--model", default="default", metavar="NAME|FILE", help="a shipped model, or an ONNX file")
+    add("--urdf", type=Path, metavar="FILE", help="the robot, for motion that is joint angles")
+    add(
+        "--fps",
+        action="append",
+        default=[],
+        metavar="[SYSTEM=]N",
+        help="override the frame rate of all systems, or one",
+    )
+    add("--links", nargs="+", default=(), metavar="NAME", help="the joints or links to track, if they are not found")
+    add("--report", type=Path, metavar="OUT.html", help="write a report with figures")
+    add("--csv", type=Path, metavar="OUT.csv", help="write a row a system")
+    add("--clips-csv", type=Path, metavar="OUT.csv", help="write a row for each system on each clip")
+    add("--json", action="store_true", help="print one JSON object a system")
+    add_parallel_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from evaluator_ros.offline.compare import tables
+    from evaluator_ros.offline.compare.clips import common_clips, find_system, name_systems
+    from evaluator_ros.offline.compare.measure import Settings
+    from evaluator_ros.offline.compare.ranking import compare
+    from evaluator_ros.offline.compare.ratings import agreements, read_ratings
+
+    systems = name_systems(_system_folders(options))
+    clips, left_out = common_clips(options.audio, systems)
+    settings = Settings(
+        model=str(Path(options.model).absolute()) if Path(options.model).is_file() else options.model,
+        reference=find_system(options.reference, systems) if options.reference else None,
+        urdf=options.urdf and options.urdf.absolute(),
+        fps=_rates(options.fps, systems),
+        links=options.links,
+    )
+    ratings = read_ratings(options.ratings, systems, (clip.name for clip in clips)) if options.ratings else {}
+    _check_outputs(options, [path for clip in clips for path in (clip.audio, *clip.motions.values())])
+
+    with parallel(options):
+        comparison = compare(clips, settings, left_out)
+    agreed = agreements(ratings, comparison.systems)
+
+    for message in tables.notes(comparison):
+        note(message)
+    if options.json:
+        for system in comparison.systems:
+            print_json(tables.record(comparison, system, agreed))
+    else:
+        shown = [tables.ranking_table(comparison), tables.motion_table(comparison), tables.agreement_table(agreed)]
+        for header, rows in filter(lambda table: table[1], shown):
+            print_table(header, rows)
+            print()
+        print(f"{tables.summary(comparison)}\nModel: {comparison.model}")
+    if options.csv:
+        write_csv(options.csv, *tables.system_table(comparison))
+    if options.clips_csv:
+        write_csv(options.clips_csv, *tables.clip_table(comparison))
+    if options.report:
+        from evaluator_ros.offline.compare.report import write_comparison_report
+
+        write_comparison_report(options.report, comparison, ratings, agreed)
+        note(f"Wrote {options.report}")
+
+
+def _system_folders(options: argparse.Namespace) -> list[Path]:
+    """The shell's `study/*` also gives the ratings, earlier reports and the audio's folder, which are no systems."""
+    from evaluator_ros.files.motion import MOTION_SUFFIXES
+
+    def is_system(path: Path) -> bool:
+        if path.is_dir() and path.resolve() == options.audio.resolve():
+            return any(file.suffix.lower() in MOTION_SUFFIXES for file in path.iterdir())
+        return not path.is_file()
+
+    return list(filter(is_system, options.systems))
+
+
+def _rates(settings: Sequence[str], systems: Mapping[str, Path]) -> dict[str, float]:
+    from evaluator_ros.offline.compare.clips import find_system
+
+    rates = {}
+    for setting in sorted(settings, key=lambda setting: "=" in setting):  # one system's own rate wins
+        system, _, rate = setting.rpartition("=")
+        try:
+            fps = float(rate)
+        except ValueError:
+            raise InputError(f"--fps takes a number, or SYSTEM=NUMBER, not {setting}.") from None
+        rates.update(dict.fromkeys([find_system(system, systems)] if system else systems, fps))
+    return rates
+
+
+def _check_outputs(options: argparse.Namespace, recordings: Sequence[Path]) -> None:
+    outputs = [path for path in (options.report, options.csv, options.clips_csv) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--report, --csv and --clips-csv each need a file of their own.")
+    for path in outputs:
+        check_output(path, [options.ratings, options.urdf, Path(options.model), *recordings])

@@ -1,0 +1,82 @@
+"""Matches a folder of audio with a folder of motion, by the files' names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluator_ros.body.names import listing
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.audio import AUDIO_SUFFIXES
+from evaluator_ros.files.motion import MOTION_SUFFIXES
+
+MOST_ADDED_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Matching:
+    """`pairs` holds the audio and the motion file of each clip, by the clip's name, in order."""
+
+    pairs: dict[str, tuple[Path, Path]]
+    without_motion: list[str]
+    without_audio: list[Path]
+
+
+def match_folders(audio_folder: Path, motion_folder: Path) -> Matching:
+    """Match by name, in any letter case and any subfolder. The two folders may be the same.
+
+    If no name matches as it is, the motion's names may add words, as in `res_clip_1.npz` for `clip_1.wav`.
+    """
+    audio = _files_by_clip(audio_folder, AUDIO_SUFFIXES, "audio")
+    motion = _files_by_clip(motion_folder, MOTION_SUFFIXES, "motion")
+    clips = {clip.casefold(): clip for clip in audio}
+    matched: dict[str, Path] = {}
+    for added_words in (0, MOST_ADDED_WORDS):
+        for name, path in motion.items():
+            names = [path.relative_to(motion_folder).with_suffix("").as_posix(), *_shortened(name, added_words)]
+            clip = next((clips[short] for short in map(str.casefold, names) if short in clips), None)
+            if clip and matched.setdefault(clip, path) != path:
+                raise InputError(f"both {matched[clip]} and {path} could be the motion of {clip}. Move one away.")
+        if matched:
+            break
+    else:
+        raise InputError(
+            f"no motion in {motion_folder} is named like audio in {audio_folder}: "
+            f"{listing(list(motion)[:3])} against {listing(list(audio)[:3])}."
+        )
+    pairs = {clip: (path, matched[clip]) for clip, path in audio.items() if clip in matched}
+    return Matching(
+        pairs, [clip for clip in audio if clip not in matched], sorted({*motion.values()} - {*matched.values()})
+    )
+
+
+def _files_by_clip(folder: Path, suffixes: Sequence[str], kind: str) -> dict[str, Path]:
+    """A clip is named by its file's stem, with the subfolder where stems repeat.
+
+    Of one clip's files, the earliest of `suffixes` counts: BEAT keeps labels in a .csv beside each .bvh.
+    """
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    paths = [path for path in folder.rglob("*") if path.suffix.lower() in suffixes and not path.is_dir()]
+    places: dict[Path, Path] = {}
+    for path in sorted(paths, key=lambda path: suffixes.index(path.suffix.lower())):
+        place = path.relative_to(folder).with_suffix("")
+        if not any(part.startswith(".") for part in place.parts):
+            places.setdefault(place, path)
+    if not places:
+        raise InputError(f"{folder} holds no {kind} files ({', '.join(suffixes)}).")
+    repeats = Counter(place.name.casefold() for place in places)
+    names = {place: place.name if repeats[place.name.casefold()] == 1 else place.as_posix() for place in places}
+    return {names[place]: places[place] for place in sorted(places, key=_counting_order)}
+
+
+def _shortened(name: str, most_words: int) -> list[str]:
+    """The name with words taken off its ends, longest first. Numbers stay, as `clip_1_2` is not `clip_1`."""
+    word, counts = r"[^\W\d_]+", range(most_words + 1)
+    patterns = (rf"(?:{word}[-_. ]){{{front}}}(.+)(?:[-_. ]{word}){{{back}}}" for front in counts for back in counts)
+    return sorted((match[1] for pattern in patterns if (match := re.fullmatch(pattern, name))), key=len, reverse=True)
+
+
+def _counting_order(place: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), place.as_posix())

@@ -1,0 +1,1 @@
+"""Compares speech-to-gesture systems on the same speech."""

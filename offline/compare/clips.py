@@ -1,0 +1,71 @@
+"""Which systems are compared, and on which clips."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os.path import abspath
+from pathlib import Path
+
+from evaluator_ros.body.names import listing
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.folders import match_folders
+
+MAX_SYSTEMS = 100
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One stretch of speech, and each system's motion for it. The paths are absolute, for workers elsewhere."""
+
+    name: str
+    audio: Path
+    motions: dict[str, Path]
+
+
+def name_systems(folders: Sequence[Path]) -> dict[str, Path]:
+    """A system is named by its folder, and by the folders above where that is not enough, as for a/out and b/out."""
+    paths = list(dict.fromkeys(Path(abspath(folder)) for folder in folders))  # noqa: PTH100 (a link keeps its name)
+    if not 0 < len(paths) <= MAX_SYSTEMS:
+        raise InputError(f"give 1 to {MAX_SYSTEMS} folders of motion, one a system, not {len(paths)}.")
+
+    def name(path: Path) -> str:
+        others = [other.parts for other in paths if other != path]
+        depth = 1
+        while any(other[-depth:] == path.parts[-depth:] for other in others):
+            depth += 1
+        return Path(*path.parts[-depth:]).as_posix()
+
+    return {name(path): path for path in paths}
+
+
+def find_system(wanted: str, systems: Mapping[str, Path]) -> str:
+    """A system by its name, in any letter case, or by its folder."""
+    if wanted in systems:
+        return wanted
+    for name, folder in systems.items():
+        if wanted.casefold() == name.casefold() or Path(wanted).resolve() == folder.resolve():
+            return name
+    raise InputError(f"no system is named {wanted}. The systems are {listing(systems)}.")
+
+
+def common_clips(audio_folder: Path, systems: Mapping[str, Path]) -> tuple[list[Clip], dict[str, str]]:
+    """The clips that every system has, and for each of the others why it is left out."""
+    matchings = {name: match_folders(audio_folder.absolute(), folder) for name, folder in systems.items()}
+    lacking: dict[str, list[str]] = {}
+    for name, matching in matchings.items():
+        for clip in matching.without_motion:
+            lacking.setdefault(clip, []).append(name)
+    first = next(iter(matchings.values()))
+    clips = [
+        Clip(clip, audio, {name: matching.pairs[clip][1] for name, matching in matchings.items()})
+        for clip, (audio, _) in first.pairs.items()
+        if clip not in lacking
+    ]
+    if not clips:
+        counts = (f"{name} has {len(matching.pairs)}" for name, matching in matchings.items())
+        raise InputError(f"no clip has motion from every system: {listing(counts)}.")
+    left_out = {
+        clip: f"no motion from {'any system' if len(names) == len(systems) else listing(names)}"
+        for clip, names in lacking.items()
+    }
+    unheard = {path.stem: "no audio" for matching in matchings.values() for path in matching.without_audio}
+    return clips, unheard | left_out

@@ -1,0 +1,94 @@
+"""Everything that is measured on one clip, for every system. The speech is analysed once."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from evaluator_ros.offline.compare.clips import Clip
+from evaluator_ros.offline.compare.kinematics import Kinematics, hellinger_distance, kinematics, position_error
+from evaluator_ros.offline.peers import beat_consistencies
+
+from evaluator_ros.api import score_motions
+from evaluator_ros.arrays import IntArray
+from evaluator_ros.core.motion import BodyPart, Motion
+from evaluator_ros.core.recording import Recording
+from evaluator_ros.core.results import Verdict
+from evaluator_ros.core.wording import MOSTLY_STILL
+from evaluator_ros.files.audio import Audio, open_audio
+from evaluator_ros.files.model_file import load_model
+from evaluator_ros.files.motion import read_motion
+from evaluator_ros.files.text import naming
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`fps` is by system. `model` is a name or a path, so that each worker loads its own."""
+
+    model: str = "default"
+    reference: str | None = None
+    urdf: Path | None = None
+    fps: Mapping[str, float] = field(default_factory=dict)
+    links: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Measures:
+    """One system on one clip. `cause` says why its synchrony is NaN, if it is."""
+
+    metrics: dict[str, float]
+    kinematics: Kinematics
+    cause: str
+
+
+def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
+    model, audio = load_model(settings.model), open_audio(clip.audio)
+    motions = {system: _read(path, audio, model.part, settings, system) for system, path in clip.motions.items()}
+    samples = audio.read()
+    results = score_motions(samples, audio.rate, list(motions.values()), model=model)
+    beats = beat_consistencies(samples, audio.rate, list(motions.values()))
+    moves = {system: kinematics(motion, audio.seconds) for system, motion in motions.items()}
+
+    measures = {}
+    for (system, move), result, beat_consistency in zip(moves.items(), results, beats, strict=True):
+        verdict = result.verdict
+        metrics = {
+            "synchrony": _synchrony(verdict),
+            "score": verdict.score,
+            "correlation": verdict.correlation,
+            "still_fraction": verdict.still_fraction,
+            "speed": move.speed,
+            "acceleration": move.acceleration,
+            "jerk": move.jerk,
+            "beat_consistency": beat_consistency,
+        }
+        if (reference := settings.reference) is not None:
+            metrics["position_error"] = position_error(motions[system], motions[reference], audio.seconds)
+            metrics |= histogram_distances([move], [moves[reference]])
+        measures[system] = Measures(metrics, move, verdict.cause)
+    return measures
+
+
+def histogram_distances(moves: Sequence[Kinematics], reference: Sequence[Kinematics]) -> dict[str, float]:
+    """The Hellinger distances between the histograms of two systems, each pooled over its clips."""
+    return {
+        f"{quantity}_hellinger": hellinger_distance(pooled_counts(moves, quantity), pooled_counts(reference, quantity))
+        for quantity in ("speed", "acceleration")
+    }
+
+
+def pooled_counts(moves: Sequence[Kinematics], quantity: str) -> IntArray:
+    return np.asarray(np.sum([getattr(move, f"{quantity}_counts") for move in moves], axis=0))
+
+
+def _read(path: Path, audio: Audio, part: BodyPart, settings: Settings, system: str) -> Motion:
+    motion = read_motion(path, part=part, urdf=settings.urdf, fps=settings.fps.get(system), links=settings.links)
+    with naming(path):
+        Recording((), audio.rate, audio.seconds, motion).check_lengths()
+    return motion
+
+
+def _synchrony(verdict: Verdict) -> float:
+    """Too little motion to judge counts as still hands do, as 0. Else a frozen system would cost everyone the clip."""
+    return 0.0 if math.isnan(verdict.synchrony) and verdict.still_fraction >= MOSTLY_STILL else verdict.synchrony

@@ -1,0 +1,118 @@
+"""A comparison in words, tables and records, the same for the terminal, files and the report."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, fields
+
+from evaluator_ros.offline.compare.ranking import Comparison, System
+from evaluator_ros.offline.compare.ratings import Agreement
+
+from evaluator_ros.body.names import listing
+
+Rows = tuple[list[str], list[list[object]]]  # a header, and what stands below it
+RANKING_METRICS = ("synchrony", "score", "still_fraction", "preference")
+
+
+def summary(comparison: Comparison) -> str:
+    best, clips = comparison.systems[0], len(comparison.systems[0].clips)
+    figure = f"{best.metrics['synchrony']:+.3f}"
+    if clips == 1:
+        return f"{best.name} has the highest synchrony, {figure}, but one clip gives no interval and no test."
+    words = (
+        f"Over {clips} clips, {best.name} has the highest synchrony: {figure} ({best.low:+.3f} to {best.high:+.3f})."
+    )
+    if best.low <= 0:
+        words += " That is not clearly above chance."
+    if best.tied_with:
+        return f"{words} It cannot be told apart from {listing(best.tied_with)}."
+    return f"{words} It is clearly ahead of every other system." if best.differences else words
+
+
+def notes(comparison: Comparison) -> list[str]:
+    clips_by_cause: dict[str, list[str]] = {}
+    for clip, cause in comparison.left_out.items():
+        clips_by_cause.setdefault(cause, []).append(clip)
+    return [f"Left out for all systems ({cause}): {listing(clips)}." for cause, clips in clips_by_cause.items()] + [
+        f"{system.name} is not gesturing: it is still during {system.metrics['still_fraction']:.0%} of the speech."
+        for system in comparison.systems
+        if not system.gesturing
+    ]
+
+
+def ranking_table(comparison: Comparison) -> Rows:
+    others = [metric for metric in RANKING_METRICS[1:] if metric in comparison.systems[0].metrics]
+    rows: list[list[object]] = [
+        [
+            *(rank, label(system), system.metrics["synchrony"], system.low, system.high),
+            *(system.metrics[metric] for metric in others),
+            "any other" if len(system.tied_with) == len(system.differences) > 1 else ", ".join(system.tied_with),
+        ]
+        for rank, system in enumerate(comparison.systems, 1)
+    ]
+    return ["rank", "system", "synchrony", "low", "high", *others, "cannot be told from"], rows
+
+
+def motion_table(comparison: Comparison) -> Rows:
+    metrics = [metric for metric in comparison.systems[0].metrics if metric not in RANKING_METRICS]
+    return ["system", *metrics], [[each.name, *map(each.metrics.get, metrics)] for each in comparison.systems]
+
+
+def difference_table(comparison: Comparison) -> Rows:
+    rows: list[list[object]] = [
+        [system.name, other.name, *astuple(system.differences[other.name]), "no" if other.name in tied else "yes"]
+        for rank, system in enumerate(comparison.systems, 1)
+        for tied in [system.tied_with]
+        for other in comparison.systems[rank:]
+    ]
+    return ["system", "minus", "difference", "low", "high", "corrected p", "told apart"], rows
+
+
+def agreement_table(agreements: Sequence[Agreement]) -> Rows:
+    return [field.name for field in fields(Agreement)], [list(astuple(agreement)) for agreement in agreements]
+
+
+def system_table(comparison: Comparison) -> Rows:
+    """Every figure of every system, for a spreadsheet."""
+    records = [
+        _flat_record(comparison, system) | {"tied_with": ", ".join(system.tied_with)} for system in comparison.systems
+    ]
+    return list(records[0]), [list(record.values()) for record in records]
+
+
+def clip_table(comparison: Comparison) -> Rows:
+    """Every figure of every system on every clip."""
+    metrics = next(iter(comparison.systems[0].clips.values())).metrics
+    rows: list[list[object]] = [
+        [system.name, clip, *measures.metrics.values()]
+        for system in comparison.systems
+        for clip, measures in system.clips.items()
+    ]
+    return ["system", "clip", *metrics], rows
+
+
+def record(comparison: Comparison, system: System, agreements: Sequence[Agreement]) -> dict[str, object]:
+    """A system's line of JSON. What holds for the whole comparison is repeated, so that every line stands alone."""
+    return _flat_record(comparison, system) | {
+        "tied_with": system.tied_with,
+        "differences": {other: asdict(difference) for other, difference in system.differences.items()},
+        "reference": comparison.reference,
+        "left_out": comparison.left_out,
+        "rating_correlations": [asdict(agreement) for agreement in agreements],
+    }
+
+
+def label(system: System) -> str:
+    return system.name if system.gesturing else f"{system.name} (not gesturing)"
+
+
+def _flat_record(comparison: Comparison, system: System) -> dict[str, object]:
+    return {
+        "system": system.name,
+        "rank": [each.name for each in comparison.systems].index(system.name) + 1,
+        "synchrony": system.metrics["synchrony"],
+        "low": system.low,
+        "high": system.high,
+        "gesturing": system.gesturing,
+        "clips": len(system.clips),
+        **system.metrics,
+        "model": comparison.model,
+    }
