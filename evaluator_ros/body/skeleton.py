@@ -120,11 +120,11 @@ class BodyFrame:
         return next(fitting, USUAL_SHOULDER_WIDTH / self.width)
 
     def points(self, positions: FloatArray) -> FloatArray:
-        """From world positions shaped (samples, 2 shoulders + points, 3) to the points in metres in the body's frame."""
+        """The points in metres in the body's frame, from world positions shaped (samples, 2 shoulders + points, 3)."""
         vertical = int(np.abs(self.up).argmax())
         sign = self.up[vertical]
-        # With two axes named a and b, (a, b, up) is right-handed.
-        axes = [(vertical + 1) % 3, (vertical + 2) % 3][::sign] + [vertical]
+        # The two level axes, a and b, in the order that makes (a, b, up) right-handed.
+        axes = [(vertical + sign) % 3, (vertical - sign) % 3, vertical]
         with np.errstate(all="ignore"):
             world = positions.T[axes]  # (axis, joint, sample): every step below runs along the samples
             a, b, height = (world[:, 2:] - (world[:, :1] + world[:, 1:2]) / 2) * self.metres_per_unit

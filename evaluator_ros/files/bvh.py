@@ -16,9 +16,10 @@ from evaluator_ros.body.rig import Bone, Rig
 from evaluator_ros.body.skeleton import unseen_shoulders
 from evaluator_ros.core.motion import BodyPart, Motion
 from evaluator_ros.errors import InputError
+from evaluator_ros.files.bvh_frames import frame_blocks
 from evaluator_ros.files.samples import Samples, check_count, even_times
 from evaluator_ros.files.table import parse_number
-from evaluator_ros.files.text import read_blocks, read_line
+from evaluator_ros.files.text import read_line
 
 MAX_JOINTS = 4096
 MAX_DEPTH = 256
@@ -46,15 +47,15 @@ def read_bvh(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]
     """The rows count, whatever `Frames:` says."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         header = _read_header(file)
-        blocks = _row_blocks(file, header)
+        blocks = frame_blocks(file, header.columns)
         first = next(blocks, None)
         if first is None:
             raise InputError("there are no frames after Frame Time.")
-        first_pose = _parse(first[0][:1], range(header.columns), first[1])[0]
+        first_pose = first.first().values(range(header.columns))[0]
         rig = Rig({name: _bone(node, first_pose) for name, node in header.nodes.items()}, part, links)
         points = Samples((len(rig.landmarks.tracked), 3))
-        for rows, frame in chain([first], blocks):
-            points.add(rig.points(_parse(rows, rig.columns, frame)))
+        for block in chain([first], blocks):
+            points.add(rig.points(block.values(rig.columns)))
     if rig.frame is None:
         raise unseen_shoulders(rig.landmarks)
     return Motion(even_times(len(points), _rate(header.frame_time) if fps is None else fps), points.array())
@@ -145,29 +146,3 @@ def _bone(node: _Node, first_pose: FloatArray) -> Bone:
         joints[:0] = [Joint("slide", axis=AXES[axis], column=column) for axis, column in slides.items()]
         joints.insert(0, Joint(origin=placement(offset)))
     return Bone(node.parent, joints)
-
-
-def _row_blocks(file: TextIO, header: _Header) -> Iterator[tuple[list[str], int]]:
-    """Blocks of whole rows, each with the number of its first frame. A last row that was cut short is dropped."""
-    frame = 1
-    short = None
-    for text in read_blocks(file):
-        rows = [row for row in text.replace(",", ".").split("\n") if row and not row.isspace()]
-        for index, row in enumerate(rows):
-            count = len(row.split())
-            if short or count > header.columns or (count < header.columns and frame + index == 1):
-                number, count = short or (frame + index, count)
-                raise InputError(f"frame {number} has {count} values, but the hierarchy has {header.columns} channels.")
-            if count < header.columns:
-                short = (frame + index, count)
-        if rows := rows[:-1] if short else rows:
-            yield rows, frame
-        frame += len(rows)
-
-
-def _parse(rows: list[str], columns: Sequence[int], first_frame: int) -> FloatArray:
-    try:
-        return np.loadtxt(rows, np.float32, usecols=columns, comments=None, ndmin=2)
-    except ValueError:  # to name the cell, or to take a word such as NA for lost tracking
-        cells = enumerate(map(str.split, rows), first_frame)
-        return np.array([[parse_number(row[column], f"frame {frame}") for column in columns] for frame, row in cells])
