@@ -1,0 +1,31 @@
+"""`evaluator dashboard`, which `ros2 run` knows as `evaluator_dashboard`."""
+
+import argparse
+
+from evaluator_ros.cli.node import add_ros_arguments
+
+DEFAULT_PORT = 8642
+
+
+def add_port_argument(parser: argparse.ArgumentParser) -> None:
+    def port(text: str) -> int:
+        if not 0 <= int(text) < 2**16:
+            raise ValueError(text)
+        return int(text)
+
+    parser.add_argument(
+        "--port", type=port, default=DEFAULT_PORT, help="the dashboard's port (%(default)s); 0 takes any free one"
+    )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_port_argument(parser)
+    parser.add_argument("--open", action="store_true", help="open the page in the desktop's browser")
+    add_ros_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from evaluator_ros.dashboard.node import dashboard_node
+    from evaluator_ros.ros.spin import spin
+
+    spin(lambda: dashboard_node(options.port, options.open), options.ros_args)

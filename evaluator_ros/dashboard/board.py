@@ -1,0 +1,101 @@
+"""What the dashboard shows, kept from the node's messages. ROS writes to it, and the server's thread reads it."""
+
+import math
+import time
+from collections import deque
+from threading import Lock
+from typing import Any
+
+from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.results import State, Verdict
+from evaluator_ros.core.wording import describe
+from evaluator_ros.messages.stamps import to_seconds
+
+SPAN_SECONDS = 30  # of the plots
+LISTED_UTTERANCES = 8
+STALE_SECONDS = 3.0  # after which the node counts as gone
+LONGEST_TEXT = 2000  # characters of a message's text that are shown
+CURVES = ("f0", "hand_speed", "score")
+STATE_WORDS = {state.value: state.name.replace("_", " ").lower() for state in State}
+
+
+class Board:
+    """Times are in seconds from the first score, so that the plots and the utterances can be matched by eye."""
+
+    def __init__(self, topic: str) -> None:
+        self._topic = topic
+        self._lock = Lock()
+        self._scores: deque[Any] = deque(maxlen=SPAN_SECONDS * FPS)
+        self._utterances: deque[Any] = deque(maxlen=LISTED_UTTERANCES)
+        self._origin = 0.0
+        self._facts: dict[str, str] = {}  # the latest diagnostics
+        self._faults = self._model = ""
+        self._score_arrival = self._status_arrival = -math.inf
+
+    def add_score(self, score: Any) -> None:
+        with self._lock:
+            if self._scores and self._time(score) < self._time(self._scores[-1]):  # a looping bag, a simulator's reset
+                self._scores.clear()
+                self._utterances.clear()
+            if not self._scores:
+                self._origin = to_seconds(score.header.stamp)
+            self._scores.append(score)
+            self._score_arrival = time.monotonic()
+
+    def add_utterance(self, utterance: Any) -> None:
+        with self._lock:
+            self._utterances.appendleft(utterance)
+            self._model = utterance.model[:LONGEST_TEXT]
+
+    def set_status(self, status: Any) -> None:
+        with self._lock:
+            self._facts = {fact.key: fact.value[:LONGEST_TEXT] for fact in status.values}
+            self._faults = status.message[:LONGEST_TEXT] if status.level != status.OK else ""
+            self._model = self._facts.get("model", self._model)
+            self._status_arrival = time.monotonic()
+
+    def snapshot(self) -> dict[str, Any]:
+        """All of it, for JSON. A browser that was slow or away has nothing to catch up on."""
+        with self._lock:
+            live = time.monotonic() - self._score_arrival < STALE_SECONDS
+            diagnosed = time.monotonic() - self._status_arrival < STALE_SECONDS
+            cause = self._cause(diagnosed) if live else f"nothing arrives on {self._topic}. Is the node running?"
+            last = self._scores[-1] if self._scores else Verdict()
+            figures = {name: getattr(last, name) for name in ("synchrony", "p_value", "lag")}
+            return {
+                "topic": self._topic,
+                "model": self._model,
+                "live": live,
+                "cause": cause,
+                "faults": self._faults if diagnosed and self._faults != cause else "",
+                "verdict": describe(Verdict(**figures)),
+                "figures": {name: _number(value) for name, value in figures.items()},
+                "span": SPAN_SECONDS,
+                "time": [_number(self._time(score)) for score in self._scores],
+                "state": [_state_words(score) for score in self._scores],
+                **{name: [_number(getattr(score, name)) for score in self._scores] for name in CURVES},
+                "utterances": [self._row(utterance) for utterance in self._utterances],
+            }
+
+    def _cause(self, diagnosed: bool) -> str:
+        """The diagnostics say more than the state does, but come once a second and may tell of the state before."""
+        last = self._scores[-1]
+        if last.state == State.OK:
+            return ""
+        current = diagnosed and self._facts.get("state", "").replace("_", " ").lower() == _state_words(last)
+        return (self._facts.get("cause") if current else "") or _state_words(last)
+
+    def _row(self, utterance: Any) -> dict[str, float | None]:
+        figures = {name: _number(getattr(utterance, name)) for name in ("duration", "score", "still_fraction")}
+        return {"start": _number(self._time(utterance)), **figures}
+
+    def _time(self, message: Any) -> float:
+        return to_seconds(message.header.stamp) - self._origin
+
+
+def _state_words(score: Any) -> str:
+    return STATE_WORDS.get(score.state, "unknown state")
+
+
+def _number(value: float) -> float | None:
+    return round(value, 4) if math.isfinite(value) else None
