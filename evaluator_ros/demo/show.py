@@ -1,0 +1,84 @@
+"""Plays the acts to the node, prints the scores that come back, and records both."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from evaluator_ros.cli.printing import print_table
+from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.results import State, Verdict
+from evaluator_ros.core.wording import describe
+from evaluator_ros.demo.acts import Act
+from evaluator_ros.files.bag_writer import BagWriter
+from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
+from evaluator_ros.messages.stamps import NANOSECONDS, to_seconds
+from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
+from evaluator_ros.play.player import QUEUE_DEPTH, Player
+from evaluator_ros.ros.script import Script
+
+RECORDED = {"audio": AudioChunk, "joint_states": JointState, SCORE_TOPIC: GestureScore, UTTERANCE_TOPIC: Utterance}
+BAR_WIDTH = 20  # characters on each side of chance
+
+
+class Show:
+    def __init__(self, node: Node, acts: Sequence[Act], bag: BagWriter) -> None:
+        self._node, self._acts, self._bag = node, acts, bag
+        self._start = float("inf")  # of the current act
+        self._unprinted: list[Any] = []
+        self._verdict = Verdict()
+
+    def script(self) -> Script:
+        description = self._acts[0].performance.description
+        player = Player(self._node, description)
+        reset = self._node.create_client(Trigger, "evaluator/reset")
+        self._node.create_subscription(GestureScore, SCORE_TOPIC, self._on_score, QUEUE_DEPTH)
+        yield from player.wait_for_listeners()
+        self._record(description)  # not before, or the player would take the recorder for the node
+        results = []
+        for number, act in enumerate(self._acts, 1):
+            answer = reset.call_async(Trigger.Request())
+            while not answer.done():
+                yield
+            print(f"\nAct {number} of {len(self._acts)}: gestures {act.title}")
+            print(f"  time  {'0':<{BAR_WIDTH - 3}}chance{'1':>{BAR_WIDTH - 2}}  score", flush=True)
+            self._start, self._unprinted = self._now(), []
+            yield from player.play(act.performance)
+            print(describe(self._verdict))
+            results.append((act.title, self._verdict.synchrony, self._verdict.p_value, self._verdict.lag))
+        print()
+        print_table(("gestures", "synchrony", "p_value", "lag"), results)
+
+    def _record(self, description: str) -> None:
+        def write(topic: str, type_name: str, data: bytes) -> None:
+            self._bag.serialized(f"/{topic}", type_name, data, self._now())
+
+        self._bag.description(description, self._now())
+        for topic, kind in RECORDED.items():
+            type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+            self._node.create_subscription(kind, topic, partial(write, topic, type_name), QUEUE_DEPTH, raw=True)
+
+    def _on_score(self, score: Any) -> None:
+        self._verdict = Verdict(synchrony=score.synchrony, p_value=score.p_value, lag=score.lag)
+        elapsed = to_seconds(score.header.stamp) - self._start
+        if elapsed >= 0:
+            self._unprinted.append(score)
+        if len(self._unprinted) == FPS:
+            print(f"{elapsed:4.0f} s  {_summary(self._unprinted)}", flush=True)
+            self._unprinted.clear()
+
+    def _now(self) -> float:
+        nanoseconds: int = self._node.get_clock().now().nanoseconds
+        return nanoseconds / NANOSECONDS
+
+
+def _summary(messages: Sequence[Any]) -> str:
+    """The mean score as a bar from the chance line, or why there is none."""
+    scores = [message.score for message in messages if message.state == State.OK]
+    mean = sum(scores) / len(scores) if scores else 0.5
+    length = round((mean - 0.5) * 2 * BAR_WIDTH)
+    bar = f"{'#' * -length:>{BAR_WIDTH}}|{'#' * length:<{BAR_WIDTH}}"
+    return f"{bar}  {mean:.2f}" if scores else f"{bar}  {State(messages[-1].state).name}"
