@@ -16,6 +16,7 @@ rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES builtin_inte
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY evaluator_ros/ offline models DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN "*.pyc" EXCLUDE PATTERN "*.so" EXCLUDE PATTERN "*/msg/*" EXCLUDE)
+install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/definitions PATTERN "*.pyc" EXCLUDE)
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc" EXCLUDE)
 
 # An executable that runs `evaluator` with the given leading arguments, written as a Python list.
@@ -26,6 +27,7 @@ endfunction()
 install_command(evaluator bin "[]")
 install_command(evaluator_node lib/${PROJECT_NAME} "[\"node\"]")
 install_command(evaluator_dashboard lib/${PROJECT_NAME} "[\"dashboard\"]")
+install_command(signs_node lib/${PROJECT_NAME} "[\"signs\", \"node\"]")
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

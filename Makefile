@@ -1,7 +1,6 @@
 # make          build .venv with every extra
 # make demo     watch a scripted robot being scored; DEMO=--dashboard shows it in a browser too
 # make test     lint, check types and run the tests
-# make colcon   check that the package builds and imports under colcon
 # make bench    run every benchmark
 # make models   train the shipped models again from CLIPS
 
@@ -13,7 +12,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip
 BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard cmake/* config/* launch/*.py msg/*)
 
-.PHONY: all demo test lint colcon bench models
+.PHONY: all demo test lint bench models
 
 all: .venv/.all
 
@@ -30,7 +29,7 @@ $(BIN)/python:
 .venv/.all: $(BUILD_INPUTS) | $(BIN)/python
 	$(PIP) install --quiet torch==$(TORCH)+cpu 2>/dev/null || \
 		$(PIP) install torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu
-	$(PIP) install --editable '.[ros,thesis,train,signs,dev]'
+	$(PIP) install --editable '.[ros,thesis,train,signs,cluster,dev]'
 	touch .venv/.ros $@
 
 demo: .venv/.ros

@@ -11,7 +11,12 @@ from setuptools import Distribution, find_namespace_packages, setup
 from setuptools.command.build_ext import build_ext
 
 SOURCE = Path(__file__).resolve().parent
-FOLDERS = {"evaluator_ros": "evaluator_ros", "evaluator_ros.offline": "offline", "evaluator_ros.models": "models"}
+FOLDERS = {
+    "evaluator_ros": "evaluator_ros",
+    "evaluator_ros.definitions": "msg",
+    "evaluator_ros.models": "models",
+    "evaluator_ros.offline": "offline",
+}
 
 
 def find_packages() -> list[str]:

@@ -28,6 +28,7 @@ EXTRAS = {
     "rclpy": "ros",
     "aiohttp": "dashboard",
     "plotly": "dashboard",
+    "distributed": "cluster",
     "pyreaper": "thesis",
     "torch": "train",
     "onnx": "train",
