@@ -1,110 +1,110 @@
 """The pipeline fed by messages as they come, from topics or from a bag.
 
-Times are in seconds. An arrival is on the receiver's clock; a stamp of 0 is unset.
+Times are in seconds. An arrival is on the receiver's clock; a stamp of 0 is unset. docs/node.md states the rules.
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple
 
-import numpy as np
-
-from evaluator_ros.arrays import BoolArray, FloatArray
-from evaluator_ros.core.audio_clock import AudioClock
-from evaluator_ros.core.clock import JUMP, RobotClock
-from evaluator_ros.core.framing import Framer
-from evaluator_ros.core.joint_stream import JointStream
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.clock import JUMP, RepeatedStamps, RobotClock
+from evaluator_ros.core.live_run import MOTION_OVERDUE, Body, Run
 from evaluator_ros.core.model import Model
 from evaluator_ros.core.results import State, Verdict
-from evaluator_ros.core.scorer import Progress, Scorer
+from evaluator_ros.core.scorer import Progress
 from evaluator_ros.core.session import Session
 from evaluator_ros.core.speech_stream import check_rate
 
-MOTION_OVERDUE = 0.5  # seconds after which joint states that have not come are missing
-LONGEST_PAUSE = 60.0  # seconds without any message or call; after more, time has jumped
+LONGEST_PAUSE = 60.0  # without any message or call; after more, time has jumped
+LONGEST_OVERTAKING = 3.0  # by which one topic's messages may be handled before another's
+PROOF_OF_JUMP = 0.3  # for which stamps must disagree with the clock before it is set anew
+MOST_DOUBTED = 5000  # joint states held meanwhile
+RECENT_AUDIO = 1.5  # is kept, in case it belongs after a jump that the joint states have yet to show
+
+CAUSES = {
+    State.WARMING_UP: "the first window is still filling",
+    State.SILENT: "nobody is speaking",
+    State.STILL: "the body is still",
+}
 
 
-class Body(Protocol):
-    """What the pipeline needs of a robot."""
+class _Audio(NamedTuple):
+    samples: FloatArray
+    rate: int
+    stamp: float
+    arrival: float
+    lead: float
 
-    @property
-    def joints(self) -> tuple[str, ...]: ...
 
-    @property
-    def wraps(self) -> BoolArray: ...
-
-    def points(self, positions: FloatArray) -> FloatArray: ...
+class _JointState(NamedTuple):
+    joints: list[int]
+    values: list[float]
+    stamp: float
+    arrival: float
 
 
 class LiveScorer:
     def __init__(self, model: Model, audio_delay: float = 0.0) -> None:
         self.model = model
-        self.audio_delay = audio_delay  # from a chunk's stamp or arrival to the loudspeaker
         self.audio_fault = ""  # why there is no audio, set by whoever decodes it
         self.counts: Counter[str] = Counter()
+        self._audio_delay = audio_delay  # from a chunk's stamp or arrival to the loudspeaker
         self._robot: Body | None = None
         self._clock = RobotClock()
         self._session = Session(model)
         self._muted = False
         self._state = State.WARMING_UP
         self._pending: list[Progress] = []
-        self._last_stamps: dict[int, tuple[float, float]] = {}
         self._start_run(math.nan)
 
     def set_robot(self, robot: Body) -> None:
         self._robot = robot
-        self._joints = self._new_joint_stream()
+        self._doubted.clear()
+        self._run.set_robot(robot)
 
-    def add_audio(self, samples: FloatArray, rate: int, stamp: float, arrival: float) -> None:
+    def add_audio(self, samples: FloatArray, rate: int, stamp: float, arrival: float, lead: float = 0.0) -> None:
+        """Mono samples, the first of which lies `lead` before the moment that stamp and arrival mark."""
         check_rate(rate)
         now = self._move_to(arrival)
         if len(samples):
-            start = self._audio_clock.place(len(samples) / rate, stamp, now)
-            if start is None:
-                self.counts["audio chunks beyond the queue"] += 1
-            else:
-                self._framer.speech.write(samples, rate, start + self.audio_delay - self._origin)
+            self._run.add_audio(samples, rate, stamp - self._run.origin if stamp else None, now, lead)
+            self._recent_audio.append(_Audio(samples, rate, stamp, arrival, lead))
+            while self._recent_audio[0].arrival < arrival - RECENT_AUDIO:
+                self._recent_audio.popleft()
 
     def add_joints(self, names: Sequence[str], positions: Sequence[float], stamp: float, arrival: float) -> None:
-        selected = self._joints.select(names, positions)
-        if selected is None:
-            return
-        joints, values = selected
-        last_stamp, first_arrival = self._last_stamps.get(joints[0], (0.0, 0.0))
-        if stamp and stamp == last_stamp:
-            stamp += arrival - first_arrival  # a coarse or stuck clock
-        else:
-            self._last_stamps[joints[0]] = stamp, arrival
-        if stamp and self._clock.follow(stamp, arrival):
-            self._restart(stamp)
-        now = self._move_to(arrival)
-        self._joints.add((stamp or now) - self._origin, joints, values)
+        if selected := self._run.joints.select(names, positions):
+            joints, values = selected
+            if arrival < self._joint_arrival - JUMP:  # the receiver's own clock went back
+                self._restart(arrival, self._run.now)
+            self._joint_arrival = arrival
+            mended = self._repeats.mend(joints[0], stamp, arrival, values) if stamp else 0.0
+            # Of several publishers, the one that has the first joint sets the clock.
+            if mended is not None and (joints[0] or not stamp or self._fits_clock(joints, values, mended, arrival)):
+                self._add_pose(joints, values, mended, arrival)
 
     def set_speaking(self, speaking: bool, arrival: float) -> None:
         now = self._move_to(arrival)
-        heard = now + self.audio_delay - self._origin
-        if not speaking and not self._muted and self._audio_clock.interrupt(now):
-            self._framer.speech.discard_after(heard)
         self._muted = not speaking
-        self._framer.speech.set_muted(self._muted, heard)
+        self._run.set_muted(self._muted, now)
 
     @property
     def due(self) -> bool:
         """Whether `advance` would give a window."""
-        return bool(self._pending) or self._ready() > 0
+        return bool(self._pending) or self._run.ready() > 0
 
     def advance(self, now: float) -> Progress:
         """Score all that can be scored by `now`, on the receiver's clock."""
         self._move_to(now)
-        self._take_poses()
-        while frames := self._ready():
-            self._pending.append(self._scorer.push(self._framer.read(frames)))
+        self._pending += self._run.advance()
         return self._deliver()
 
     def finish(self) -> Progress:
         """Score the rest, when no more messages will come."""
-        self._finish_run()
+        if not math.isnan(self._run.origin):
+            self._pending += self._run.finish(self._run.now)
         self._start_run(math.nan)
         return self._deliver()
 
@@ -113,87 +113,104 @@ class LiveScorer:
 
     def reset(self) -> None:
         """Start a new session. The streams go on."""
-        self._session = self._scorer.session = Session(self.model)
+        self._session = self._run.scorer.session = Session(self.model)
 
     def cause(self) -> str:
         """Why the latest window has no score; empty if it has one."""
         if self._state == State.NO_AUDIO:
             return self.audio_fault
         if self._state == State.NO_MOTION:
-            if self._robot is None:
-                return "no robot description: publish robot_description or set the urdf parameter"
-            if self._flickers():
-                return self._flickers()
-            missing = self._joints.missing(since=self._now - self._origin - MOTION_OVERDUE)
-            return f"no joint states for {', '.join(missing)}" if missing else "the joint states had a gap"
-        return {
-            State.WARMING_UP: "the first window is still filling",
-            State.SILENT: "nobody is speaking",
-            State.STILL: "the body is still",
-        }.get(self._state, "")
+            return self.motion_fault() or "the joint states had a gap"
+        if self._state == State.SILENT and self._muted:
+            return "the speaking topic is false"
+        return CAUSES.get(self._state, "")
+
+    def motion_fault(self) -> str:
+        """What keeps the pose from being known just now."""
+        if self._robot is None:
+            return "no robot description: publish robot_description or set the urdf parameter"
+        missing = self._run.joints.missing(since=self._run.now - MOTION_OVERDUE)
+        return f"no joint states for {', '.join(missing)}" if missing else self._flicker()
 
     def warnings(self) -> list[str]:
         """Faults in the streams that the user should mend, whether or not there is a score."""
-        offset = self._audio_clock.stamp_offset
-        clocks_apart = (
-            f"audio and joint states are stamped by clocks {abs(offset):.1f} s apart: timing audio by arrival"
-        )
-        return list(filter(None, [clocks_apart if offset else "", self._flickers()]))
+        offset = 0.0 if self._doubted or self.motion_fault() else self._run.audio_clock.stamp_offset
+        apart = f"audio and joint states are stamped by clocks {abs(offset):.1f} s apart: timing the audio by arrival"
+        return list(filter(None, [apart if offset else "", self._flicker()]))
 
-    def _flickers(self) -> str:
-        if self._now - self._origin < self._joints.flickers_until:
+    def _flicker(self) -> str:
+        if self._run.now < self._run.joints.flickers_until:
             return "the joints flicker between two poses: a second publisher is sending the same joints"
         return ""
 
+    def _add_pose(self, joints: list[int], values: list[float], stamp: float, arrival: float) -> None:
+        now = self._move_to(arrival)
+        time = stamp - self._run.origin
+        self._run.joints.add(time if stamp and abs(time - now) < 2 * JUMP else now, joints, values)
+
+    def _fits_clock(self, joints: list[int], values: list[float], stamp: float, arrival: float) -> bool:
+        """A stamp that does not fit is held until those after it show whether it was late or stray, or time jumped."""
+        if not self._clock.is_set:
+            self._clock.set(stamp, arrival)
+            self._run.origin -= self._clock.offset  # the audio so far keeps its place
+        if self._clock.follow(stamp, arrival):
+            if self._doubted:
+                self._settle_doubts(stamp)
+            self._recent_audio.clear()
+            return True
+        if self._doubted and abs(stamp - self._doubted[-1].stamp) > arrival - self._doubted[-1].arrival + JUMP:
+            self._settle_doubts(-math.inf)
+        self._doubted.append(_JointState(joints, values, stamp, arrival))
+        if arrival - self._doubted[0].arrival > PROOF_OF_JUMP or len(self._doubted) > MOST_DOUBTED:
+            self._follow_jump()
+        return False
+
+    def _settle_doubts(self, stamp: float) -> None:
+        """Those that lead up to `stamp` were held up on the way."""
+        doubted, self._doubted = self._doubted, []
+        for state in doubted:
+            if self._run.joints.complete_until < state.stamp - self._run.origin and state.stamp < stamp:
+                self._run.joints.add(state.stamp - self._run.origin, state.joints, state.values)
+            else:
+                self.counts["joint states with stray stamps"] += 1
+
+    def _follow_jump(self) -> None:
+        doubted, audio = self._doubted, self._recent_audio
+        end = min(self._run.now, doubted[0].arrival - self._clock.offset - self._run.origin)
+        self._clock.set(doubted[0].stamp, doubted[0].arrival)
+        self._restart(doubted[0].arrival, end)
+        for message in sorted([*audio, *doubted], key=lambda message: message.arrival):
+            if isinstance(message, _Audio):
+                self.add_audio(*message)
+            else:
+                self._clock.follow(message.stamp, message.arrival)
+                self._add_pose(*message)
+
     def _move_to(self, arrival: float) -> float:
-        """Let time pass, and tell it by the robot's clock."""
-        now = self._clock.at(arrival)
-        if not -JUMP < now - self._now < LONGEST_PAUSE:
-            self._restart(now)
-        self._now = max(self._now, now)
+        """Let time pass, and tell it by the run's clock."""
+        run = self._run
+        now = arrival - self._clock.offset - run.origin
+        if not -LONGEST_OVERTAKING < now - run.now < LONGEST_PAUSE:
+            self._restart(arrival, run.now)
+            return 0.0
+        if now > run.now:
+            run.now = now
         return now
 
-    def _restart(self, now: float) -> None:
-        if self._framer.frames_read or self._joints.complete_until > 0:
+    def _restart(self, arrival: float, end: float) -> None:
+        if end > 0:
             self.counts["time jumps"] += 1
-        self._finish_run()
-        self._start_run(now)
+            self._pending += self._run.finish(end)
+        self._start_run(arrival - self._clock.offset)
 
-    def _start_run(self, now: float) -> None:
-        self._origin = self._now = now
-        self._audio_clock = AudioClock()
-        self._joints = self._new_joint_stream()
-        self._framer = Framer(self.model.spec.speech_features, self.model.spec.motion_features)
-        self._framer.speech.set_muted(self._muted, -math.inf)
-        self._scorer = Scorer(self.model, self._session, now)
-
-    def _finish_run(self) -> None:
-        if math.isnan(self._origin):
-            return
-        self._take_poses()
-        while frames := self._framer.ready(self._now - self._origin + 1, self._now - self._origin):
-            self._pending.append(self._scorer.push(self._framer.read(frames)))
-        self._pending.append(self._scorer.finish())
-
-    def _new_joint_stream(self) -> JointStream:
-        if self._robot is None:
-            return JointStream((), np.empty(0, bool), self.counts)
-        return JointStream(self._robot.joints, self._robot.wraps, self.counts)
-
-    def _take_poses(self) -> None:
-        times, poses = self._joints.take(self._now - self._origin)
-        if self._robot is not None and len(times):
-            self._framer.motion.write(times, self._robot.points(poses))
-
-    def _ready(self) -> int:
-        if math.isnan(self._origin):
-            return 0
-        elapsed = self._now - self._origin
-        overdue = elapsed + min(self.audio_delay, 0.0) - self._audio_clock.patience
-        return self._framer.ready(
-            speech_until=max(self._framer.speech.end, overdue),
-            motion_until=max(self._joints.complete_until, elapsed - MOTION_OVERDUE),
-        )
+    def _start_run(self, origin: float) -> None:
+        self._run = Run(self.model, self._session, origin, self._audio_delay, self.counts)
+        self._run.set_robot(self._robot)
+        self._run.set_muted(self._muted, -math.inf)
+        self._repeats = RepeatedStamps()
+        self._joint_arrival = -math.inf
+        self._doubted: list[_JointState] = []
+        self._recent_audio: deque[_Audio] = deque(maxlen=MOST_DOUBTED)
 
     def _deliver(self) -> Progress:
         progress, self._pending = Progress.join(self._pending), []

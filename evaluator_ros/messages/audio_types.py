@@ -26,6 +26,7 @@ class Packet(NamedTuple):
     stamp: float = 0.0
 
 
+AUDIO_CHUNK = "evaluator_ros/msg/AudioChunk"
 AUDIO_INFO = "audio_common_msgs/msg/AudioInfo"
 
 # PortAudio's format numbers, with the field that each fills.
@@ -73,7 +74,7 @@ ARRAY_READERS: dict[str, Callable[[Any], Packet]] = {
 }
 
 READERS: dict[str, Callable[[Any], Packet]] = {
-    "evaluator_ros/msg/AudioChunk": _audio_chunk,
+    AUDIO_CHUNK: _audio_chunk,
     "audio_common_msgs/msg/AudioData": lambda message: Packet(message.data),
     "audio_common_msgs/msg/AudioDataStamped": lambda message: Packet(
         message.audio.data, stamp=to_seconds(message.header.stamp)

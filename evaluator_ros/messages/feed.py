@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from evaluator_ros.body.robot import Robot
 from evaluator_ros.core.live import LiveScorer
 from evaluator_ros.core.model import Model
 from evaluator_ros.errors import InputError
@@ -40,7 +41,7 @@ class Feed:
     def on_audio(self, type_name: str, message: Any, arrival: float) -> None:
         try:
             for sound in self._decoder.decode(type_name, message, arrival):
-                self.live.add_audio(*sound[:4])
+                self.live.add_audio(*sound)
                 if self.decoding_fault:
                     self.live.audio_fault = self.decoding_fault = ""
         except InputError as error:
@@ -65,6 +66,6 @@ class Feed:
         except InputError as error:
             self.description_fault = f"the robot description cannot be used: {error}"
 
-    def _set_robot(self, robot: Any) -> None:
+    def _set_robot(self, robot: Robot) -> None:
         self.live.set_robot(robot)
         self.links = robot.links

@@ -9,6 +9,7 @@ UTTERANCE = "evaluator_ros/msg/Utterance"
 SCORE_TOPIC = "evaluator/score"
 UTTERANCE_TOPIC = "evaluator/utterance"
 WINDOW_FIELDS = tuple(WINDOW.names or ())[1:]  # the first, its time, goes into the header
+VERDICT_FIELDS = ("synchrony", "p_value", "lag")
 
 
 def score_fields(window: Any, verdict: Verdict) -> dict[str, Any]:
@@ -22,4 +23,4 @@ def utterance_fields(utterance: Utterance, verdict: Verdict, model: str) -> dict
 
 
 def _verdict_fields(verdict: Verdict) -> dict[str, Any]:
-    return {"synchrony": float(verdict.synchrony), "p_value": float(verdict.p_value), "lag": float(verdict.lag)}
+    return {name: float(getattr(verdict, name)) for name in VERDICT_FIELDS}

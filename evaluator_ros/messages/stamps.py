@@ -3,6 +3,7 @@
 from typing import Any
 
 NANOSECONDS = 1_000_000_000
+LAST_SECOND = 2**31 - 1
 
 
 def to_seconds(stamp: Any) -> float:
@@ -11,6 +12,6 @@ def to_seconds(stamp: Any) -> float:
 
 
 def stamp_fields(seconds: float) -> dict[str, int]:
-    """The fields of a `builtin_interfaces/Time`. ROS has no time before zero, where a simulation's first windows lie."""
-    sec, nanosec = divmod(max(round(seconds * NANOSECONDS), 0), NANOSECONDS)
+    """The fields of a `builtin_interfaces/Time`. A simulation's first windows lie before 0, and become 0."""
+    sec, nanosec = divmod(round(min(max(seconds, 0), LAST_SECOND) * NANOSECONDS), NANOSECONDS)
     return {"sec": sec, "nanosec": nanosec}

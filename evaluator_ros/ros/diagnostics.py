@@ -8,6 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from evaluator_ros.arrays import RecordArray
+from evaluator_ros.core.joint_stream import SKIPPED
 from evaluator_ros.core.results import State
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.ros.inputs import Inputs
@@ -96,7 +97,7 @@ class Diagnostics:
             warnings.append(f"nothing publishes {self._inputs.joints.name}")
         if new["stale messages dropped"]:
             warnings.append("overloaded: dropping stale input")
-        if new["skipped joint states"]:
+        if new[SKIPPED]:
             warnings.append("skipping joint states whose position is empty, too short or not finite")
         return warnings
 

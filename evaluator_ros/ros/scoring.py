@@ -17,6 +17,7 @@ from evaluator_ros.ros.inputs import Inputs
 
 TICK_SECONDS = 1 / FPS
 TICKS_A_REFRESH = 4  # between looks at the publishers
+LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
 SCORE_DEPTH = 200  # ten seconds
 
 
@@ -25,7 +26,7 @@ class Scoring:
         self._node, self._live = node, feed.live
         self._verdict = self._live.verdict()
         self._windows_since_verdict = self._ticks = 0
-        self._last_tick = time.monotonic()
+        self._last_tick = self._last_advance = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
         steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # which runs while a simulation is paused
@@ -45,19 +46,21 @@ class Scoring:
         self._node.destroy_publisher(self._utterances)
 
     def _on_due(self, arrival: float) -> None:
-        self._advance(arrival)
-        self._diagnostics.note_latency(self._now() - arrival)
-        self._refresh_verdict()
+        # After a stall, catch up first: input that is still in the queue must not be taken for lost.
+        backlog = self._backlog()
+        if backlog < LONGEST_BACKLOG or time.monotonic() - self._last_advance > backlog + 1:
+            self._advance(arrival)
+            self._diagnostics.note_latency(self._now() - arrival)
+            self._refresh_verdict()
 
     def _tick(self) -> None:
         """Keeps scores coming when messages do not, as between a synthesiser's utterances."""
         last_tick, self._last_tick = self._last_tick, time.monotonic()
-        backlog = max(self._inputs.audio.wait, self._inputs.joints.wait)
+        backlog = max(self._backlog(), self._last_tick - last_tick)
         self._inputs.audio.wait = self._inputs.joints.wait = 0.0
         self._ticks += 1
         try:
-            # After a stall, input that is still in the queue must not be taken for input that never came.
-            if max(self._last_tick - last_tick, backlog) < 2 * TICK_SECONDS and (now := self._now()):
+            if backlog < LONGEST_BACKLOG and (now := self._now()):
                 self._advance(now)
                 self._refresh_verdict()
             if self._ticks % TICKS_A_REFRESH == 0:
@@ -67,7 +70,11 @@ class Scoring:
         except Exception as error:
             self._node.get_logger().error(f"could not score: {error!r}", throttle_duration_sec=10.0)
 
+    def _backlog(self) -> float:
+        return max(self._inputs.audio.wait, self._inputs.joints.wait)
+
     def _advance(self, now: float) -> None:
+        self._last_advance = time.monotonic()
         windows, utterances = self._live.advance(now)
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))
