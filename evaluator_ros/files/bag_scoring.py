@@ -1,0 +1,94 @@
+"""Scores a bag as the live node would have, or reports the scores logged in it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from evaluator_ros.core.model import Model
+from evaluator_ros.core.results import Result, State
+from evaluator_ros.core.scorer import Progress
+from evaluator_ros.errors import InputError
+from evaluator_ros.files import bag_topics
+from evaluator_ros.files.bag import Bag, open_bag
+from evaluator_ros.files.bag_logged import logged_result
+from evaluator_ros.files.bag_options import BagOptions
+from evaluator_ros.files.bag_storage import Topic
+from evaluator_ros.messages.audio_types import READERS, AudioFormat
+from evaluator_ros.messages.feed import JOINT_STATE, Feed
+from evaluator_ros.messages.scores import GESTURE_SCORE
+
+STEP_SECONDS, STEP_MESSAGES = 10.0, 50_000  # scored at once, at most
+
+Handlers = Mapping[Topic, Callable[[str, Any, float], None]]
+
+
+def score_bag(
+    path: Path | str,
+    model: Model,
+    *,
+    urdf: Path | None = None,
+    links: Sequence[str] = (),
+    options: BagOptions = BagOptions(),  # noqa: B008 (frozen)
+) -> tuple[Result, list[str]]:
+    """The result, with times on the robot's clock, and notes on whatever was wrong with the bag."""
+    with open_bag(Path(path)) as bag:
+        logged = bag_topics.of_type(bag, [GESTURE_SCORE])
+        lacking = [
+            name
+            for name, types in (("audio", READERS), ("joint states", [JOINT_STATE]))
+            if not bag_topics.of_type(bag, types)
+        ]
+        if options.score_topic or (logged and lacking):
+            result, notes = logged_result(bag, bag_topics.choose(logged, options.score_topic, "--score-topic"))
+        elif lacking:
+            raise InputError(f"{path} has no {' and no '.join(lacking)}, only {bag_topics.listing(bag.topics)}.")
+        else:
+            audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
+            feed = Feed(model, urdf, links, audio_format, options.audio_delay)
+            result, notes = _replay(bag, feed, _connect(bag, feed, options))
+        return result, bag.notes() + notes
+
+
+def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
+    audio = bag_topics.find_audio(bag, options.audio_topic)
+    joints = bag_topics.of_type(bag, [JOINT_STATE])
+    info = bag_topics.find_audio_info(bag, audio[0])
+    # A running node would already have had the format and the URDF, which a recorder may catch late.
+    if first_info := bag.first(info):
+        feed.on_audio_info("", first_info, 0.0)
+    descriptions = [] if feed.links else bag_topics.find_description(bag, options.description_topic)
+    if first_description := bag.first(descriptions):
+        feed.on_description("", first_description, 0.0)
+    if not feed.links:
+        raise InputError(feed.description_fault or "the bag has no robot description. Give the URDF with --urdf.")
+    roles = (
+        (audio, feed.on_audio),
+        (info, feed.on_audio_info),
+        (descriptions, feed.on_description),
+        (bag_topics.choose(joints, options.joint_states_topic, "--joint-states-topic"), feed.on_joints),
+        (bag_topics.find_speaking(bag, options.speaking_topic), feed.on_speaking),
+    )
+    return {topic: handle for topics, handle in roles for topic in topics}
+
+
+def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]]:
+    live, steps, last_step = feed.live, [], -inf
+    faults: dict[str, None] = {}  # in the order in which they came
+    with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
+        for count, (topic, message, arrival) in enumerate(bag.messages(handlers), 1):
+            handlers[topic](topic.type_name, message, arrival)
+            if abs(arrival - last_step) > STEP_SECONDS or count % STEP_MESSAGES == 0:
+                steps.append(live.advance(arrival))
+                faults |= dict.fromkeys(live.warnings())
+                last_step = arrival
+                bar.update(STEP_SECONDS)
+    faults |= dict.fromkeys([*live.warnings(), live.motion_fault(), feed.decoding_fault, feed.description_fault])
+    windows, utterances = Progress.join([*steps, live.finish()])
+    windows = windows[windows["state"] != State.WARMING_UP]
+    if feed.decoding_fault and not utterances:
+        raise InputError(feed.decoding_fault)
+    notes = [*filter(None, faults), *(f"{name}: {count}" for name, count in live.counts.items())]
+    return Result(live.model.label, live.verdict(), windows, utterances), notes

@@ -1,0 +1,106 @@
+"""Writes ROS 2 bags (MCAP), with no ROS installed. Times are in seconds."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
+from rosbags.rosbag2 import StoragePlugin, Writer
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.results import Result
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.bag_types import known_types
+from evaluator_ros.files.output import atomic_output
+from evaluator_ros.messages import scores
+from evaluator_ros.messages.audio_types import AUDIO_CHUNK
+from evaluator_ros.messages.feed import DESCRIPTION, JOINT_STATE
+from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
+
+UNSET = QosTime(0, 0)
+# So that `ros2 bag play` hands the URDF to a node that starts late.
+LATCHED = Qos(
+    history=QosHistory.KEEP_LAST,
+    depth=1,
+    reliability=QosReliability.RELIABLE,
+    durability=QosDurability.TRANSIENT_LOCAL,
+    deadline=UNSET,
+    lifespan=UNSET,
+    liveliness=QosLiveliness.AUTOMATIC,
+    liveliness_lease_duration=UNSET,
+    avoid_ros_namespace_conventions=False,
+)
+
+
+class BagWriter:
+    """Writes to the node's topics. Each message is logged at its stamp."""
+
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._store = known_types()
+        self._connections: dict[str, Connection] = {}
+
+    def audio(self, samples: FloatArray, rate: int, stamp: float) -> None:
+        self.stamped("/audio", AUDIO_CHUNK, stamp, sample_rate=rate, channels=1, data=np.asarray(samples, np.float32))
+
+    def joints(self, names: Sequence[str], positions: FloatArray, stamp: float) -> None:
+        position, none = np.ascontiguousarray(positions, float), np.empty(0)
+        self.stamped("/joint_states", JOINT_STATE, stamp, name=[*names], position=position, velocity=none, effort=none)
+
+    def description(self, urdf: str, stamp: float) -> None:
+        self._write("/robot_description", DESCRIPTION, stamp, data=urdf)
+
+    def stamped(self, topic: str, type_name: str, stamp: float, **fields: Any) -> None:
+        """A message of any type that has a header."""
+        time = self._store.types["builtin_interfaces/msg/Time"](**stamp_fields(stamp))
+        header = self._store.types["std_msgs/msg/Header"](stamp=time, frame_id="")
+        self._write(topic, type_name, stamp, header=header, **fields)
+
+    def serialized(self, topic: str, type_name: str, data: bytes | memoryview, time: float) -> None:
+        if topic not in self._connections:
+            qos = [LATCHED] if type_name == DESCRIPTION else []
+            self._connections[topic] = self._writer.add_connection(
+                topic, type_name, typestore=self._store, offered_qos_profiles=qos
+            )
+        self._writer.write(self._connections[topic], max(round(time * NANOSECONDS), 0), data)
+
+    def _write(self, topic: str, type_name: str, time: float, **fields: Any) -> None:
+        message = self._store.types[type_name](**fields)
+        self.serialized(topic, type_name, self._store.serialize_cdr(message, type_name), time)
+
+
+def check_new_bag(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists already. A bag is never overwritten: choose a new name.")
+
+
+@contextmanager
+def write_bag(path: Path) -> Iterator[BagWriter]:
+    """The bag's folder appears at `path` only once it is whole."""
+    check_new_bag(path)
+    # Version 8 words its QoS in a way that older distributions read too.
+    with atomic_output(path) as partial, Writer(partial, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+        yield BagWriter(writer)
+
+
+def write_scores(path: Path, result: Result) -> None:
+    """Every message carries the verdict on the whole recording."""
+    windows = (
+        (float(window["time"]), scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(window, result.verdict))
+        for window in result.windows
+    )
+    utterances = (
+        (
+            one.start,
+            scores.UTTERANCE_TOPIC,
+            scores.UTTERANCE,
+            scores.utterance_fields(one, result.verdict, result.model),
+        )
+        for one in result.utterances
+    )
+    with write_bag(path) as bag:
+        for stamp, topic, type_name, fields in heapq.merge(windows, utterances, key=lambda entry: entry[0]):
+            bag.stamped(f"/{topic}", type_name, stamp, **fields)
