@@ -19,8 +19,9 @@ from evaluator_ros.errors import InputError
 
 HANDS = (
     *("wrist", "hand", "arm 7", "wrist yaw", "palm", "hand palm", "gripper palm", "tool 0", "tool", "arm tool"),
-    *("ee", "end effector", "tcp", "gripper", "wrist roll", "wrist pitch"),
+    *("ee", "end effector", "tcp", "wrist roll", "wrist pitch"),
 )
+LONE_HANDS = (*HANDS, "gripper")  # a left and a right gripper may be the two jaws of one
 TRUNK = re.compile(r"torso|chest|trunk|^body|^base_link$", re.IGNORECASE)
 FINGER = re.compile(r"finger|thumb|index|middle|grip|hand|jaw|claw|knuckle|eye", re.IGNORECASE)
 HEAD = re.compile(r"head", re.IGNORECASE)
@@ -97,7 +98,7 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], part: BodyPart, links: 
 def _find_hands(tree: Tree) -> tuple[str, ...]:
     # Both hands under one spelling first: a robot's `left_hand` does not pair with its `right_wrist`.
     pairs = (pair for spelling in HANDS if len(pair := find_pair(tree, [spelling])) == 2)
-    hands = next(pairs, ()) or find_pair(tree, HANDS) or tuple(filter(None, [find_part(tree, HANDS)]))
+    hands = next(pairs, ()) or find_pair(tree, HANDS) or tuple(filter(None, [find_part(tree, LONE_HANDS)]))
     if not hands:
         inner = {link for tip, attachment in tree.items() if attachment.source for link in _lineage(tree, tip)[:-1]}
         tips = [link for link, attachment in tree.items() if attachment.source and link not in inner]

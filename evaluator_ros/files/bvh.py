@@ -24,6 +24,7 @@ from evaluator_ros.files.text import read_line
 MAX_JOINTS = 4096
 MAX_DEPTH = 256
 MAX_HEADER_LINES = 100_000
+USUAL_RATES = (24, 30, 60, 90, 120, 250, 240, 24 / 1.001, 30 / 1.001, 60 / 1.001)
 CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 
 
@@ -38,6 +39,7 @@ class _Node:
 @dataclass
 class _Header:
     nodes: dict[str, _Node] = field(default_factory=dict)
+    repeated: set[str] = field(default_factory=set)
     columns: int = 0
     frame_time: float = math.nan
     lines: int = 0
@@ -53,6 +55,8 @@ def read_bvh(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]
             raise InputError("there are no frames after Frame Time.")
         first_pose = first.first().values(range(header.columns))[0]
         rig = Rig({name: _bone(node, first_pose) for name, node in header.nodes.items()}, part, links)
+        if not links and (twins := header.repeated.intersection(rig.landmarks.needed)):
+            raise InputError(f"several joints are named {min(twins)}. Give each body a file of its own.")
         points = Samples((len(rig.landmarks.tracked), 3))
         for block in chain([first], blocks):
             points.add(rig.points(block.values(rig.columns)))
@@ -65,9 +69,9 @@ def _rate(frame_time: float) -> float:
     """A frame time of 0.0333 or 0.033 means 30 fps: taken at its word, an hour would drift by seconds."""
     if not frame_time > 1e-9:
         raise InputError(f"the Frame Time is {frame_time:g}. Give the frame rate with --fps.")
-    decimals = len(f"{frame_time:.9f}".rstrip("0").partition(".")[2])
-    usual = (rate for rate in (24, 30, 60, 90, 120, 240) if abs(1 / rate - frame_time) < 10.0**-decimals)
-    return next(usual, 1 / frame_time) if decimals >= 3 and round(1 / frame_time, 6) % 10 else 1 / frame_time
+    last_digit = 10.0 ** -max(len(f"{frame_time:.9f}".rstrip("0").partition(".")[2]), 3)
+    cut_or_rounded = (rate for rate in USUAL_RATES if -last_digit / 2 <= 1 / rate - frame_time < last_digit)
+    return next(cut_or_rounded, 1 / frame_time)
 
 
 def _read_header(file: TextIO) -> _Header:
@@ -95,7 +99,7 @@ def _read_header(file: TextIO) -> _Header:
         elif keyword == "frames":
             claimed = parse_number(rest, f"line {header.lines}")
             check_count(int(claimed) if math.isfinite(claimed) else 0)
-        elif keyword == "frame" and header.columns and not open_nodes:
+        elif keyword in ("frame", "frametime") and header.columns and not open_nodes:
             header.frame_time = parse_number(rest.lower().removeprefix("time").lstrip(": \t"), f"line {header.lines}")
             return header
         elif keyword not in ("hierarchy", "motion") and header.nodes:
@@ -117,7 +121,8 @@ def _statements(file: TextIO, header: _Header) -> Iterator[tuple[str, str]]:
 def _add_node(header: _Header, node: _Node) -> None:
     if len(header.nodes) == MAX_JOINTS:
         raise InputError(f"the skeleton has more than {MAX_JOINTS:,} joints.")
-    while node.name in header.nodes:  # exporters repeat names such as "End"; a second body is told apart too
+    while node.name in header.nodes:  # exporters repeat names such as "End"
+        header.repeated.add(node.name)
         node.name = f"{node.name} #{len(header.nodes)}"
     header.nodes[node.name] = node
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from evaluator_ros.files.timed_rows import TimedRows
 SI_PER_UNIT = {"rad": 1.0, "deg": math.pi / 180, "m": 1.0, "cm": 0.01, "mm": 0.001}
 LIMIT_MARGIN = 0.5  # radians or metres by which real joints, and retargeted motion, may pass a URDF's limits
 FULL_TURN = 2 * math.pi
+MISSPELT = 0.9  # how like a missing joint an unknown column may be
 ROWS_AT_ONCE = 50_000
 NOT_JOINTS = ("", "frame", "index", "seq")
 
@@ -74,18 +76,26 @@ def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool)
 
 
 def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
-    drives = robot.drives if robot else {}
-    known = {joint.casefold(): joint for joint in drives} | {joint: joint for joint in drives}
+    known = {_squashed(joint): joint for joint in robot.drives} if robot else {}
     columns: dict[str, int] = {}
+    strangers = {}
     for index, name in enumerate(table.names):
         # PlotJuggler writes /joint_states/HeadYaw/position.
-        stem = re.sub(r"^/.*/(?=[^/]+/position$)|[/._ ]pos(ition)?$", "", split_unit(name)[0][:200])
-        spellings = (known.get(spelling) for spelling in (name, name.casefold(), stem, stem.casefold()))
-        joint = next(filter(None, spellings), "") if robot else stem
+        joint = re.sub(r"^/.*/(?=[^/]+/position$)|[/._ ]pos(ition)?$", "", split_unit(name)[0][:200])
         if index == table.time_column or joint.casefold() in NOT_JOINTS:
             continue
-        if columns.setdefault(joint, index) != index:
+        if robot:
+            joint = name if name in robot.drives else known.get(_squashed(name)) or known.get(_squashed(joint), "")
+        if not joint:
+            strangers[_squashed(name)] = name
+        elif columns.setdefault(joint, index) != index:
             raise InputError(f"two columns hold the joint {joint}.")
+    for joint in robot.joints if robot else ():
+        # A misspelt joint would silently stay at rest.
+        if joint not in columns and (near := get_close_matches(_squashed(joint), strangers, 1, MISSPELT)):
+            raise InputError(
+                f"the URDF has no joint {strangers[near[0]]}. Rename that column to {joint}, or remove it."
+            )
     if robot and not columns.keys() & set(robot.joints):
         raise InputError(
             f"no column moves {listing(robot.links)}. The URDF needs some of {listing(robot.joints)}, "
@@ -94,6 +104,10 @@ def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
     if not columns:
         raise InputError("the table has no columns of joints.")
     return columns
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[\W_]", "", name[:200].casefold()).removesuffix("joint")
 
 
 def _scales(table: NumberTable, columns: dict[str, int], positions: FloatArray, robot: Robot | None) -> FloatArray:

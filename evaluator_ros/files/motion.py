@@ -46,17 +46,22 @@ def read_motion(
             raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB.")
         if suffix not in SKELETON_READERS:
             raise InputError(f"motion must be one of {', '.join(MOTION_SUFFIXES)}.")
-        if not holds_joint_angles(path, urdf):
+        angles = holds_joint_angles(path, urdf)
+    robot = read_urdf(urdf, part, links) if angles and urdf else None
+    with naming(path):
+        if robot:
+            motion = read_robot_motion(path, robot, fps)
+        elif not angles:
             motion = SKELETON_READERS[suffix](path, part, fps, links)
-        elif urdf:
-            motion = read_robot_motion(path, read_urdf(urdf, part, links), fps)
         else:
             raise InputError(
                 "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
                 "If these are joint angles, give the robot with --urdf."
             )
         if np.isnan(motion.points[:, :, 0]).any(axis=1).all():
-            raise InputError(f"no frame has a position for the {part}. To track only one hand, name it with --links.")
+            raise InputError(
+                f"every frame lacks something needed to place the {part}. Look for a column that is empty."
+            )
     return motion
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.table import MISSING, NUMBER, find_header, parse_number, split_rows
-from evaluator_ros.files.text import read_blocks
+from evaluator_ros.files.text import read_blocks, read_line
 
 UNITS = {
     "s": ("s", "sec", "secs", "second", "seconds"),
@@ -53,11 +53,27 @@ class NumberTable:
         self.names = self._header.names
         if not _merit(self.names, len(self.names)) >= 1:
             raise InputError("the table has no header. Its first row must name the columns.")
+        self._first_line = self._header.line + 1
+        self._read_units_row()
         self.time_column = next((index for index, name in enumerate(self.names) if time_unit(name) is not None), None)
+
+    def _read_units_row(self) -> None:
+        """A row of units below the header joins the names, as in `time (ms)`."""
+        start = self._file.tell()
+        units = [cell.strip('"()[] \n') for cell in read_line(self._file).split(self._header.separator)]
+        if (
+            any(units)
+            and len(units) == len(self.names)
+            and all(not u or u.casefold() in UNIT_BY_SPELLING for u in units)
+        ):
+            self.names = [f"{name} ({unit})" if unit else name for name, unit in zip(self.names, units, strict=True)]
+            self._first_line += 1
+        else:
+            self._file.seek(start)
 
     def blocks(self, columns: list[int]) -> Iterator[FloatArray]:
         """The numbers, shaped (rows, columns), with NaN for empty cells. `columns` may be changed between blocks."""
-        line = self._header.line + 1
+        line = self._first_line
         for text in read_blocks(self._file):
             lines = text.removesuffix("\n").split("\n")
             numbers = self._parse_regular(text, lines, columns)
@@ -81,7 +97,7 @@ class NumberTable:
 
     def _parse_cells(self, lines: list[str], columns: Sequence[int], first_line: int) -> FloatArray:
         rows = []
-        for line, cells in split_rows((line.strip(" ") for line in lines), self._header, first_line):
+        for line, cells in split_rows(lines, self._header, first_line):
             rows.append([parse_number(cells[index], f"line {line}, column {self.names[index]}") for index in columns])
         return np.array(rows, np.float64).reshape(-1, len(columns))
 
@@ -95,4 +111,4 @@ def open_number_table(path: Path) -> Iterator[NumberTable]:
 def _merit(cells: list[str], width: int) -> float:
     """A header has a word for each column of the body; between equals, the one that names a time wins."""
     words = {cell for cell in map(str.lower, cells) if cell not in MISSING and not NUMBER.fullmatch(cell[:400])}
-    return min(len(words), width) + 0.5 * any(time_unit(word) is not None for word in list(cells)[:8])
+    return min(len(words), width) + 0.5 * any(time_unit(word) is not None for word in cells[:8])

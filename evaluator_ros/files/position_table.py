@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evaluator_ros.body.names import listing
 from evaluator_ros.body.skeleton import BodyFrame, find_landmarks, unseen_shoulders
 from evaluator_ros.core.motion import BodyPart, Motion
 from evaluator_ros.errors import InputError
@@ -18,15 +19,15 @@ COORDINATE = re.compile(
 )
 
 
-def position_columns(names: Sequence[str]) -> dict[str, list[int]]:
-    """The x, y and z columns of each joint that has all three."""
+def position_columns(names: Sequence[str]) -> dict[str, dict[str, int]]:
+    """The column of each axis, for each joint that has two or three."""
     joints: dict[str, tuple[str, dict[str, int]]] = {}
     for index, name in enumerate(names):
         if match := COORDINATE.fullmatch(split_unit(name)[0][:200]):
             _, axes = joints.setdefault(match["joint"].casefold(), (match["joint"], {}))
             if axes.setdefault(match["axis"].lower(), index) != index:
                 raise InputError(f"two columns are named {name}.")
-    return {joint: [axes[axis] for axis in "xyz"] for joint, axes in joints.values() if len(axes) == 3}
+    return {joint: axes for joint, axes in joints.values() if len(axes) > 1}
 
 
 def read_positions(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
@@ -39,16 +40,19 @@ def _read(table: NumberTable, part: BodyPart, fps: float | None, links: Sequence
     landmarks = find_landmarks(list(columns), part, links)
     joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))
     needed, surveyed = ([joints.index(joint) for joint in group] for group in (landmarks.needed, landmarks.surveyed))
-    rows = TimedRows(table, [column for joint in joints for column in columns[joint]], fps)
+    axes = "xyz" if any("z" in columns[joint] for joint in joints) else "xy"  # poses from video may be flat
+    if missing := [f"{joint}.{axis}" for joint in joints for axis in axes if axis not in columns[joint]]:
+        raise InputError(f"there is no column for {listing(missing)}.")
+    rows = TimedRows(table, [columns[joint][axis] for joint in joints for axis in axes], fps)
     points = Samples((len(landmarks.tracked), 3))
     frame = None
     for block in rows.blocks():
-        positions = block.reshape(len(block), -1, 3)
-        others = positions[:, 2:]
-        others[~others.any(axis=2)] = np.nan  # trackers write zeros for a joint that they have lost
+        positions = np.pad(block.reshape(len(block), -1, len(axes)), [(0, 0), (0, 0), (0, 3 - len(axes))])
+        x, y, z = positions[:, 2:].T
+        x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
         frame = frame or BodyFrame.survey(landmarks, positions[:, surveyed])
         if frame:
-            rows.keep_columns(3 * (max(needed) + 1))
+            rows.keep_columns(len(axes) * (max(needed) + 1))
             points.add(frame.points(positions[:, needed]))
         else:
             points.add(np.full((len(block), len(landmarks.tracked), 3), np.nan))

@@ -5,19 +5,22 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from evaluator_ros.body.names import listing
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.text import naming, read_line
+from evaluator_ros.files.text import NOT_TEXT, naming, read_line
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 SEPARATORS = ",;\t| "
 MAX_TITLE_LINES = 50
-MAX_COLUMNS = 20_000
+SAMPLED_CHARACTERS = 200_000
+MAX_COLUMNS = 5000
+MAX_RECORD_CELLS = 20_000_000
 MAX_RECORD_BYTES = 256_000_000
 MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-"}
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?")
@@ -44,10 +47,16 @@ def read_records(path: Path | str, required: Sequence[str], optional: Sequence[s
         if missing := [name for name in required if name not in keys]:
             raise InputError(f"no column is named {' or '.join(missing)}. The columns are {listing(header.names)}.")
         columns = {key: index for index, key in enumerate(keys) if key and {key, "*"} & {*required, *optional}}
-        if repeated := [key for key in columns if keys.count(key) > 1]:
+        if repeated := [key for key, index in columns.items() if keys.index(key) != index]:
             raise InputError(f"two columns are named {repeated[0]}.")
-        rows = (cells for _, cells in split_rows(file, header, header.line + 1) if any(cells))
-        return [{key: cells[index] for key, index in columns.items()} for cells in rows]
+        records: list[dict[str, str]] = []
+        for line, cells in split_rows(iter(partial(read_line, file), ""), header, header.line + 1):
+            is_units_row = line == header.line + 1 and not any(cells[columns[key]] for key in required)
+            if any(cells) and not is_units_row:
+                records.append({key: cells[index] for key, index in columns.items()})
+            if len(records) * len(keys) > MAX_RECORD_CELLS:
+                raise InputError(f"the table has more than the limit of {MAX_RECORD_CELLS:,} cells.")
+        return records
 
 
 def parse_number(text: str, where: str = "") -> float:
@@ -65,12 +74,14 @@ def find_header(file: TextIO, merit: Callable[[list[str], int], float]) -> Heade
 
     `merit` gets a line's cells, and the number of cells that the same separator finds in the body of the table.
     """
-    lines = [read_line(file) for _ in range(MAX_TITLE_LINES)]
+    lines = [read_line(file)]
+    while len(lines) < MAX_TITLE_LINES and sum(map(len, lines)) < SAMPLED_CHARACTERS:
+        lines.append(read_line(file))
     filled = [line for line in lines if line.strip()]
     if not filled:
         raise InputError("the file is empty.")
     if "\0" in filled[0]:
-        raise InputError("this is not UTF-8 text. From a spreadsheet, save it as CSV UTF-8.")
+        raise InputError(NOT_TEXT)
     widths = {mark: sorted(len(_cells(line, mark)) for line in filled)[len(filled) // 2] for mark in SEPARATORS}
     candidates = (
         Header(_cells(line, mark), mark, number)
@@ -89,33 +100,33 @@ def find_header(file: TextIO, merit: Callable[[list[str], int], float]) -> Heade
 
 def split_rows(lines: Iterable[str], header: Header, first_line: int) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and its cells, as many as the header has. Comments and repeated headers are left out."""
-    reader = _reader(lines, header.separator)
+    reader = _reader((line.rstrip(" \n") + "\n" for line in lines), header.separator, strict=True)
     width = len(header.names)
     try:
         for row in reader:
             line = first_line + reader.line_num - 1
             cells = [cell.strip() for cell in row]
-            if not row or cells == header.names or (cells[0].startswith("#") and not any(cells[1:])):
+            if not row or cells == header.names or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
                 continue
             if any(cells[width:]):
                 raise InputError(
                     f"line {line} has {len(cells)} cells, but the header has {width}. "
                     f"Put quotes around cells that hold {header.separator!r}."
                 )
-            if header.separator != "\t" and any(cell.count("\n") > MAX_TITLE_LINES for cell in cells):
-                raise InputError(f"a quotation mark before line {line} is never closed.")
             yield line, cells[:width] + [""] * (width - len(cells))
     except csv.Error as error:
-        raise InputError(f"line {first_line + reader.line_num - 1} cannot be read: {error}.") from None
+        raise InputError(
+            f"line {first_line + reader.line_num - 1} cannot be read: {error}. Check its quotation marks."
+        ) from None
 
 
-def _reader(lines: Iterable[str], separator: str) -> "Reader":
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=False)
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> "Reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _cells(line: str, separator: str) -> list[str]:
     try:
-        return [cell.strip() for cell in next(_reader([line.strip(" \n")], separator))]
+        return [cell.strip() for cell in next(_reader([line.strip(" \n")], separator, strict=False))]
     except csv.Error:  # with the wrong separator, a wide table is one overlong cell
         return []
 

@@ -9,6 +9,7 @@ from evaluator_ros.errors import InputError
 
 BLOCK_CHARACTERS = 1 << 20
 MAX_LINE_CHARACTERS = 1 << 20
+NOT_TEXT = "this is not UTF-8 text. From a spreadsheet, save it as CSV UTF-8."
 
 
 @contextmanager
@@ -17,7 +18,7 @@ def naming(path: Path | str) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text. From a spreadsheet, save it as CSV UTF-8.") from None
+        raise InputError(f"{path}: {NOT_TEXT}") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

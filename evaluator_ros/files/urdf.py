@@ -14,6 +14,7 @@ from evaluator_ros.errors import InputError
 from evaluator_ros.files.text import naming
 
 MAX_CHARACTERS = 8_000_000
+MAX_TAGS = 200_000
 MAX_JOINTS = 4096
 MAX_MIMIC_DEPTH = 16
 MAX_NUMBER = 1e6  # for lengths, angles and mimic factors, so that their products stay finite
@@ -44,6 +45,8 @@ def parse_urdf(text: str, part: BodyPart = "hands", links: Sequence[str] = ()) -
 def _joint_elements(text: str) -> dict[str, Element]:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the URDF is longer than the limit of {MAX_CHARACTERS:,} characters.")
+    if text.count("<") > MAX_TAGS:
+        raise InputError(f"the URDF has more than the limit of {MAX_TAGS:,} tags.")
     try:
         robot = ElementTree.fromstring(text.lstrip("\ufeff \t\r\n"))
     except DefusedXmlException:
