@@ -17,6 +17,7 @@ from evaluator_ros.report.page import BLUE, GREEN, GREY, ORANGE, RED, Chart, Sec
 TIMELINE_POINTS = 1500  # a longer recording is averaged down to this, so that the page stays small
 LISTED_UTTERANCES = 5
 LONGEST_IN_SECONDS = 300  # beyond this the time axis is in minutes
+LONGEST_PAUSE = 3600  # seconds between windows; more is a jump of the clock
 MISSING = (State.NO_AUDIO, State.NO_MOTION)
 
 
@@ -60,9 +61,9 @@ def _timeline(windows: RecordArray, start: float) -> list[str | Table | Chart]:
 
 
 def _draw_timeline(windows: RecordArray, start: float, figure: Figure) -> None:
-    # A looping bag's clock jumps back: its rounds are laid end to end.
+    # Where the clock jumps, as in a looping bag, the parts are laid end to end.
     steps = np.diff(windows["time"], prepend=start)
-    elapsed = np.cumsum(np.where(steps < 0, 1 / FPS, steps))
+    elapsed = np.cumsum(np.where((steps < 0) | (steps > LONGEST_PAUSE), 1 / FPS, steps))
     step = math.ceil((elapsed[-1] * FPS + 1) / TIMELINE_POINTS) / FPS
     bins = ((elapsed + 0.5 / FPS) / step).astype(int)
     unit, seconds = ("min", 60) if elapsed[-1] > LONGEST_IN_SECONDS else ("s", 1)
