@@ -7,16 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.framing import Framer, Frames
 from evaluator_ros.core.model import Model
 from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.recording import Recording
+from evaluator_ros.core.recording import check_lengths, frame_motion, frame_speech, pair_frames
 from evaluator_ros.core.results import Result, State, Utterance, Verdict
 from evaluator_ros.core.scorer import score_frames
 from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.recording import open_recording
+from evaluator_ros.files.recording import Recording
 
 __all__ = [
     "InputError",
@@ -44,7 +43,7 @@ def score_files(
 ) -> Result:
     """Score an audio file against a BVH, SMPL-X, position CSV, or joint-angle CSV with its `urdf`."""
     loaded = load_model(model)
-    recording = open_recording(Path(audio), Path(motion), loaded.part, Path(urdf) if urdf else None, fps, links)
+    recording = Recording(Path(audio), Path(motion), Path(urdf) if urdf else None, fps, tuple(links))
     return score_frames(loaded, recording.frames(loaded.spec))
 
 
@@ -71,23 +70,11 @@ def score_motions(
     """As `score_batch`, for motions that bring their own times."""
     loaded, samples = load_model(model), _as_mono(audio)
     check_rate(rate)
-    recordings = [Recording([samples], int(rate), len(samples) / rate, motion) for motion in motions]
-    for recording in recordings:
-        recording.check_lengths()
-    if not recordings:
-        return []
-    speech = list(max(recordings, key=lambda recording: recording.motion.seconds).frames(loaded.spec))
-    return [score_frames(loaded, _with_motion(speech, motion, loaded)) for motion in motions]
-
-
-def _with_motion(speech: list[Frames], motion: Motion, model: Model) -> Iterable[Frames]:
-    framer = Framer((), model.spec.motion_features)
-    framer.motion.write(motion.times - motion.times[0], motion.points)
-    for frames in speech:
-        count = min(len(frames.f0), framer.motion.frames_before(motion.seconds) - framer.motion.frames_read)
-        if count > 0:
-            features, speed = framer.read_motion(count)
-            yield frames.cut(0, count)._replace(motion=features, speed=speed)
+    for motion in motions:
+        check_lengths(len(samples) / rate, motion.seconds)
+    speech = list(frame_speech([samples], int(rate), loaded.spec.speech_features))
+    framed = (frame_motion(motion, loaded.spec.motion_features) for motion in motions)
+    return [score_frames(loaded, pair_frames(speech, motion)) for motion in framed]
 
 
 def _as_mono(audio: ArrayLike) -> FloatArray:

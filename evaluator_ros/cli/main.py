@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from evaluator_ros import __version__
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, explain
 
 COMMANDS = {
     "demo": "watch a small scripted robot being scored over real ROS 2 topics",
@@ -44,13 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         return _run(arguments)
-    except InputError as error:
-        message = str(error)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 141
-    except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except (InputError, OSError) as error:
+        message = explain(error)
     except ModuleNotFoundError as error:
         package = (error.name or "").partition(".")[0]
         fix = f"the '{EXTRAS[package]}' extra" if package in EXTRAS else "it"

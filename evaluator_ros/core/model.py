@@ -73,6 +73,7 @@ class Model(ABC):
         self.part = spec.part
         self.label = f"{spec.name} {hashlib.sha256(onnx).hexdigest()[:12]}"
         self.code_reach = WINDOW_REACH - spec.reach  # codes on each side of a window's centre
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
         self._session = session
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -139,17 +140,22 @@ def probability(logits: FloatArray) -> FloatArray:
     return chance
 
 
-def open_model(onnx: bytes) -> Model:
-    """Load a model, and try it on one window so that a wrong one fails here and not on the robot."""
+def start_session(onnx: bytes) -> Any:
+    """An onnxruntime session on one thread."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # its errors reach us as exceptions
     try:
-        session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # onnxruntime's errors share no base class
         raise InputError("it is not an ONNX model that onnxruntime can load") from error
+
+
+def open_model(onnx: bytes) -> Model:
+    """Load a model, and try it on one window so that a wrong one fails here and not on the robot."""
+    session = start_session(onnx)
     spec = ModelSpec.from_metadata(session.get_modelmeta().custom_metadata_map)
     model = KINDS[spec.kind](onnx, session, spec)
     _check_shapes(model)

@@ -1,14 +1,17 @@
-"""Positions at any rate, read back as velocities at the frame rate. Times are seconds from frame 0.
+"""Positions at any rate, read back as frames of motion features. Times are seconds from frame 0.
 
 A frame's velocity is the mean position over the frame after its centre minus that over the frame before. Averaging
 rather than sampling keeps fast, uneven or quantised joint states from aliasing into the result.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.features import motion_features
 from evaluator_ros.core.frames import FPS
 
 LONGEST_GAP = 0.35  # seconds without a sample that are bridged; in a longer gap the motion is unknown
@@ -16,8 +19,16 @@ FARTHEST_POINT = 1e3  # metres; anything beyond is not a position
 _SLACK = 1e-4  # seconds; times in files are rounded
 
 
+class MotionFrames(NamedTuple):
+    """Both are NaN where the motion is unknown."""
+
+    features: FloatArray  # (frames, columns), as a model asked for them
+    speed: FloatArray  # m/s
+
+
 class MotionStream:
-    def __init__(self) -> None:
+    def __init__(self, features: Sequence[str]) -> None:
+        self._features = ("speed", *features)
         self._times: FloatArray = np.empty(0)
         self._points: FloatArray = np.empty((0, 1, 3))
         self.frames_read = 0
@@ -39,16 +50,15 @@ class MotionStream:
         """How many frames, counted from frame 0, need no sample from after `time`."""
         return math.floor(max(time, 0.0) * FPS + 1e-6)
 
-    def read(self, frames: int) -> FloatArray:
-        """Velocities in m/s of the next frames, shaped (frames, points, 3); NaN where the motion is unknown."""
+    def read(self, frames: int) -> MotionFrames:
         edges = np.arange(self.frames_read - 1, self.frames_read + frames + 1) / FPS
         self.frames_read += frames
         first, keep, last = np.searchsorted(self._times, edges[[0, -2, -1]])
         nearby = slice(max(first - 1, 0), last + 1)
         positions = _mean_positions(self._times[nearby], self._points[nearby], edges)
         self._times, self._points = self._times[max(keep - 1, 0) :], self._points[max(keep - 1, 0) :]
-        velocities: FloatArray = (positions[1:] - positions[:-1]) * FPS
-        return velocities
+        columns = motion_features(self._features, (positions[1:] - positions[:-1]) * FPS)
+        return MotionFrames(columns[:, 1:], columns[:, 0])
 
 
 def _mean_positions(times: FloatArray, points: FloatArray, edges: FloatArray) -> FloatArray:

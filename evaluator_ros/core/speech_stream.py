@@ -3,18 +3,27 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray
+from evaluator_ros.arrays import BoolArray, FloatArray
+from evaluator_ros.core.activity import VoiceDetector
 from evaluator_ros.core.features import SPEECH_FEATURES, SpeechBlock, speech_features
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.errors import InputError
 
 LOWEST_RATE, HIGHEST_RATE = 8_000, 384_000  # Hz
 MOST_CHANNELS = 64
+LONGEST_OVERLAP = 1.5  # seconds by which a piece may start before the one written before it
 LOUDEST_SAMPLE = 2.0**31  # float audio is sometimes left at the scale of its integers
+
+
+class SpeechFrames(NamedTuple):
+    features: FloatArray  # (frames, columns), as a model asked for them
+    f0: FloatArray  # Hz; 0 where there is no pitch
+    voiced: BoolArray  # by a voice, not by a hum in the background
 
 
 class _Piece(NamedTuple):
@@ -40,12 +49,13 @@ class SpeechStream:
     """Wherever nothing was written there is silence."""
 
     def __init__(self, features: Sequence[str]) -> None:
-        self._features = features
-        self._margin = max(SPEECH_FEATURES[name].margin for name in features)
-        self._block_frames = max(SPEECH_FEATURES[name].block_frames for name in features)
+        self._features = ("loudness", "f0", *features)
+        self._voice = VoiceDetector()
+        self._margin = max(SPEECH_FEATURES[name].margin for name in self._features)
+        self._block_frames = max(SPEECH_FEATURES[name].block_frames for name in self._features)
         self._pieces: deque[_Piece] = deque()
         self._muted: deque[list[float]] = deque()  # [start, end] of each stretch that counts as silence
-        self._frames_read = 0
+        self.frames_read = 0
         self.end = -math.inf  # where the audio written so far ends
 
     def write(self, samples: FloatArray, rate: int, start: float) -> None:
@@ -80,19 +90,21 @@ class SpeechStream:
         """A count of frames, rounded down to where a read may end."""
         return frames - frames % self._block_frames
 
-    def read(self, frames: int) -> FloatArray:
+    def read(self, frames: int) -> SpeechFrames:
         """The features of the next frames. Only the last read may end anywhere but after whole blocks."""
-        first = self._frames_read
-        self._frames_read += frames
+        first = self.frames_read
+        self.frames_read += frames
         size = self._block_frames if self._block_frames > 1 else frames
         blocks = (self._block(start, size) for start in range(first, first + frames, size))
-        features = np.concatenate([speech_features(self._features, block) for block in blocks])
-        self._forget_before(self._frames_read / FPS - self._margin - 1 / FPS)
-        return features[:frames]
+        columns = np.concatenate([speech_features(self._features, block) for block in blocks])[:frames]
+        self._forget_before(self.frames_read / FPS - self._margin - 1 / FPS)
+        loudness, f0 = columns[:, 0], columns[:, 1]
+        return SpeechFrames(columns[:, 2:], f0, self._voice.voiced(loudness, f0))
 
     def _block(self, first_frame: int, frames: int) -> SpeechBlock:
         start, end = first_frame / FPS - self._margin, (first_frame + frames - 1) / FPS + self._margin
-        pieces = [piece for piece in self._pieces if piece.start < end + 1 / FPS and piece.end > start - 1 / FPS]
+        near = takewhile(lambda piece: piece.start < end + LONGEST_OVERLAP, self._pieces)
+        pieces = [piece for piece in near if piece.start < end + 1 / FPS and piece.end > start - 1 / FPS]
         rate = max((piece.rate for piece in pieces), default=LOWEST_RATE)
         centres = (np.arange(first_frame, first_frame + frames) * rate + FPS // 2) // FPS
         margin = math.ceil(self._margin * rate) + 1

@@ -1,5 +1,6 @@
 """Audio files, read as mono in blocks so that their length costs no memory."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,15 +24,17 @@ class Audio:
     channels: int
     seconds: float
 
-    def blocks(self, start: float = 0.0) -> Iterator[FloatArray]:
-        """Mono float32 samples from `start` seconds on."""
+    def blocks(self, start: float = 0.0, seconds: float = math.inf) -> Iterator[FloatArray]:
+        """Mono float32 samples for `seconds` from `start` on."""
         frames = min(BLOCK_SECONDS * self.rate, LARGEST_BLOCK // self.channels)
         mix = np.full(self.channels, 1 / self.channels, np.float32)
         try:
             with soundfile.SoundFile(self.path) as file:
                 if start:
                     file.seek(round(start * self.rate))
-                while len(block := file.read(frames, "float32")):
+                wanted = seconds * self.rate
+                while len(block := file.read(round(min(frames, wanted)), "float32")):
+                    wanted = max(wanted - len(block), 0)
                     yield block @ mix if block.ndim == 2 else block
         except soundfile.LibsndfileError as error:
             raise InputError(f"{self.path} is damaged: {error.error_string}") from error

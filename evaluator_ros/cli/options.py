@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+MODEL_HELP = "default, thesis, head, unfitted, or an ONNX file"
+
+
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default="default", metavar="NAME|FILE", help=MODEL_HELP)
+
+
+def add_motion_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading motion")
+    group.add_argument("--urdf", type=Path, metavar="FILE", help="the robot, for joint angles")
+    group.add_argument("--fps", type=float, metavar="N", help="frames a second, where the file's are missing or wrong")
+    group.add_argument(
+        "--links", nargs="+", default=[], metavar="NAME", help="the hands' joints or links, if their names are unusual"
+    )
+
+
+def positive_integer(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def natural_number(text: str) -> int:
+    return 0 if text == "0" else positive_integer(text)

@@ -1,0 +1,131 @@
+"""`evaluator score`: one recording, one bag, or a table of pairs."""
+
+import argparse
+from pathlib import Path
+
+from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
+from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
+from evaluator_ros.cli.printing import note, print_json, print_table
+from evaluator_ros.core.model import Model
+from evaluator_ros.core.results import Result, State, Verdict
+from evaluator_ros.core.scorer import score_frames
+from evaluator_ros.core.wording import describe
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.audio import AUDIO_SUFFIXES
+from evaluator_ros.files.bag_options import add_bag_arguments, bag_options
+from evaluator_ros.files.model_file import load_model
+from evaluator_ros.files.output import check_output, write_csv
+from evaluator_ros.files.pairs import read_pairs
+from evaluator_ros.files.recording import Recording
+
+FIGURES = ("score", "synchrony", "p_value", "lag", "correlation", "windows", "still_fraction")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", nargs="?", type=Path, metavar="AUDIO|BAG", help="an audio file, or a ROS bag")
+    parser.add_argument("motion", nargs="?", type=Path, metavar="MOTION", help="BVH, SMPL-X .npz or CSV")
+    parser.add_argument("--pairs", type=Path, metavar="PAIRS.csv", help="score each row: columns audio and motion")
+    add_model_argument(parser)
+    add_motion_arguments(parser)
+    outputs = parser.add_argument_group("outputs")
+    outputs.add_argument("--json", action="store_true", help="print one JSON object a line")
+    outputs.add_argument("--report", type=Path, metavar="OUT.html", help="write a self-contained report")
+    outputs.add_argument("--csv", type=Path, metavar="OUT.csv", help="write every window, or with --pairs every row")
+    outputs.add_argument("--bag", type=Path, metavar="OUT", help="write the scores as a new ROS 2 bag")
+    add_bag_arguments(parser)
+    add_parallel_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if bool(options.source) == bool(options.pairs):
+        raise InputError("give AUDIO and MOTION, or a BAG, or --pairs PAIRS.csv.")
+    model = load_model(options.model)
+    if options.pairs:
+        return _score_pairs(options, model)
+    _check_outputs(options, [options.source, options.motion])
+    result, notes = _score_one(options, model)
+    for text in notes:
+        note(text)
+    if options.json:
+        print_json(_record(result.verdict, result.model))
+    else:
+        print(describe(result.verdict))
+        print_table((*FIGURES, "model"), [[*(getattr(result.verdict, name) for name in FIGURES), result.model]])
+    _write_outputs(options, result, notes)
+    return 0
+
+
+def _score_one(options: argparse.Namespace, model: Model) -> tuple[Result, list[str]]:
+    if options.motion:
+        if bag_options(options).audio_delay:
+            raise InputError("--audio-delay is for bags. An audio file and its motion start together.")
+        recording = Recording(options.source, options.motion, options.urdf, options.fps, tuple(options.links))
+        return score_frames(model, recording.frames(model.spec)), []
+    if options.source.suffix.lower() in AUDIO_SUFFIXES:
+        raise InputError(f"{options.source} is audio: give its motion file after it.")
+    from evaluator_ros.files.bag_scoring import score_bag
+
+    return score_bag(options.source, model, urdf=options.urdf, links=options.links, options=bag_options(options))
+
+
+def _check_outputs(options: argparse.Namespace, inputs: list[Path | None]) -> None:
+    inputs = [*inputs, options.urdf, Path(options.model)]
+    if options.source and options.source.is_dir():
+        inputs += options.source.iterdir()
+    outputs = [path for path in (options.report, options.csv, options.bag) if path]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("give each output a name of its own.")
+    for path in outputs:
+        check_output(path, inputs)
+    if options.bag:
+        from evaluator_ros.files.bag_writer import check_new_bag
+
+        check_new_bag(options.bag)
+
+
+def _write_outputs(options: argparse.Namespace, result: Result, notes: list[str]) -> None:
+    if options.csv:
+        rows = (
+            (round(time, 3), State(state).name, *(round(value, 5) for value in values))
+            for time, state, *values in (window.item() for window in result.windows)
+        )
+        write_csv(options.csv, result.windows.dtype.names or (), rows)
+    if options.bag:
+        from evaluator_ros.files.bag_writer import write_scores
+
+        write_scores(options.bag, result)
+    if options.report:
+        from evaluator_ros.report.recording import write_recording_report
+
+        write_recording_report(options.report, (options.motion or options.source).name, result, notes)
+
+
+def _score_pairs(options: argparse.Namespace, model: Model) -> int:
+    from tqdm import tqdm
+
+    from evaluator_ros.files.pair_scoring import score_rows
+
+    if options.report or options.bag:
+        raise InputError("--report and --bag are for one recording. With --pairs, use --json or --csv.")
+    rows = read_pairs(options.pairs, urdf=options.urdf, fps=options.fps, links=options.links)
+    files = {path for row in rows for path in (row.recording.audio, row.recording.motion, row.recording.urdf)}
+    _check_outputs(options, [options.pairs, *files])
+    records, failures = [], 0
+    with parallel(options):
+        for row, outcome in zip(rows, tqdm(score_rows(rows, model), total=len(rows), disable=None), strict=True):
+            if isinstance(outcome, str):
+                note(f"evaluator: {row.where}: {outcome}")
+                outcome, failures = Verdict(cause=outcome), failures + 1
+            records.append({name: row.cells[name] for name in ("audio", "motion")} | _record(outcome, model.label))
+            if options.json:
+                print_json(records[-1])
+    if not options.json:
+        columns = ("audio", "motion", *FIGURES)
+        print_table(columns, ([record[name] for name in columns] for record in records))
+    if options.csv:
+        write_csv(options.csv, list(records[0]), (list(record.values()) for record in records))
+    return int(failures > 0)
+
+
+def _record(verdict: Verdict, model: str) -> dict[str, object]:
+    return {name: getattr(verdict, name) for name in FIGURES} | {"model": model, "cause": verdict.cause or None}
