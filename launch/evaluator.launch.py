@@ -52,7 +52,7 @@ def processes(context: LaunchContext) -> list[ExecuteProcess]:
         package="evaluator_ros",
         executable="evaluator_node",
         name="evaluator",
-        namespace=given["namespace"],
+        namespace=given["namespace"] or None,
         parameters=[*parameter_files(given["robot"]), overrides],
         remappings=[("audio", given["audio_topic"]), ("joint_states", given["joint_states_topic"])],
         output="screen",
@@ -61,7 +61,7 @@ def processes(context: LaunchContext) -> list[ExecuteProcess]:
     dashboard = Node(
         package="evaluator_ros",
         executable="evaluator_dashboard",
-        namespace=given["namespace"],
+        namespace=given["namespace"] or None,
         arguments=["--port", given["dashboard_port"]],
         output="screen",
         condition=IfCondition(given["dashboard"]),

@@ -10,7 +10,7 @@ from evaluator_ros.cli.dashboard import add_port_argument
 
 INTRODUCTION = """\
 A small robot says the same three sentences three times, in a synthetic voice. The evaluator node scores it live, over
-ROS 2 topics that stay on this machine. The motion is scripted: this shows how the tool works, not how accurate it is."""
+ROS 2 topics that stay on this machine. The motion is scripted: it shows the tool at work, not its accuracy."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -28,7 +28,7 @@ class Board:
         self._scores: deque[Any] = deque(maxlen=SPAN_SECONDS * FPS)
         self._utterances: deque[Any] = deque(maxlen=LISTED_UTTERANCES)
         self._origin = 0.0
-        self._facts: dict[str, str] = {}  # the latest diagnostics
+        self._causes: dict[int, str] = {}  # by state, as the diagnostics last gave them; they lag behind the scores
         self._faults = self._model = ""
         self._score_arrival = self._status_arrival = -math.inf
 
@@ -48,10 +48,11 @@ class Board:
             self._model = utterance.model[:LONGEST_TEXT]
 
     def set_status(self, status: Any) -> None:
+        facts = {fact.key: fact.value[:LONGEST_TEXT] for fact in status.values}
         with self._lock:
-            self._facts = {fact.key: fact.value[:LONGEST_TEXT] for fact in status.values}
+            self._causes[State[facts["state"]]] = facts["cause"]
             self._faults = status.message[:LONGEST_TEXT] if status.level != status.OK else ""
-            self._model = self._facts.get("model", self._model)
+            self._model = facts["model"]
             self._status_arrival = time.monotonic()
 
     def snapshot(self) -> dict[str, Any]:
@@ -59,7 +60,7 @@ class Board:
         with self._lock:
             live = time.monotonic() - self._score_arrival < STALE_SECONDS
             diagnosed = time.monotonic() - self._status_arrival < STALE_SECONDS
-            cause = self._cause(diagnosed) if live else f"nothing arrives on {self._topic}. Is the node running?"
+            cause = self._cause() if live else f"nothing arrives on {self._topic}. Is the node running?"
             last = self._scores[-1] if self._scores else Verdict()
             figures = {name: getattr(last, name) for name in ("synchrony", "p_value", "lag")}
             return {
@@ -77,13 +78,9 @@ class Board:
                 "utterances": [self._row(utterance) for utterance in self._utterances],
             }
 
-    def _cause(self, diagnosed: bool) -> str:
-        """The diagnostics say more than the state does, but come once a second and may tell of the state before."""
+    def _cause(self) -> str:
         last = self._scores[-1]
-        if last.state == State.OK:
-            return ""
-        current = diagnosed and self._facts.get("state", "").replace("_", " ").lower() == _state_words(last)
-        return (self._facts.get("cause") if current else "") or _state_words(last)
+        return "" if last.state == State.OK else self._causes.get(last.state) or _state_words(last)
 
     def _row(self, utterance: Any) -> dict[str, float | None]:
         figures = {name: _number(getattr(utterance, name)) for name in ("duration", "score", "still_fraction")}
