@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from evaluator_ros.cli.node import add_ros_arguments
+from evaluator_ros.cli.options import add_motion_arguments
 from evaluator_ros.cli.printing import note
 from evaluator_ros.core.motion import BodyPart
 
@@ -14,9 +15,7 @@ TAIL_SECONDS = 2.5  # for the last windows to be scored, before the node finds i
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("audio", type=Path, help="the speech")
     parser.add_argument("motion", type=Path, help="a CSV of joint angles or positions, a BVH, or an SMPL-X .npz")
-    parser.add_argument("--urdf", type=Path, help="the robot whose joint angles these are, for robot_description")
-    parser.add_argument("--fps", type=float, help="the motion's frame rate, if its file has none or a wrong one")
-    parser.add_argument("--links", nargs="+", default=[], metavar="NAME", help="the hands, if their names are unusual")
+    add_motion_arguments(parser)
     parser.add_argument("--part", choices=get_args(BodyPart), default="hands", help="what the node's model looks at")
     add_ros_arguments(parser)
 
@@ -24,14 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from rclpy.node import Node
 
+    from evaluator_ros.files.recording import Recording
     from evaluator_ros.play.performance import open_performance
     from evaluator_ros.play.player import Player
     from evaluator_ros.ros.script import Script, pause, scripted_node
     from evaluator_ros.ros.spin import spin
 
-    performance = open_performance(
-        options.audio, options.motion, options.part, options.urdf, options.fps, options.links
-    )
+    recording = Recording(options.audio, options.motion, options.urdf, options.fps, tuple(options.links))
+    performance = open_performance(recording, options.part)
     if not performance.description:
         note("No --urdf: the columns are published as joints, and the node needs a description from elsewhere.")
 

@@ -1,17 +1,16 @@
 """Speech and motion as a robot would publish them, read from any files that can be scored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.core.recording import Recording
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.joint_table import JointTable, read_joint_table
-from evaluator_ros.files.motion import holds_joint_angles, read_motion
+from evaluator_ros.files.motion import holds_joint_angles
+from evaluator_ros.files.recording import Recording
 from evaluator_ros.files.text import naming
 from evaluator_ros.files.urdf import read_urdf
 from evaluator_ros.play.puppet import make_puppet
@@ -28,20 +27,17 @@ class Performance:
     description: str  # the URDF's text; empty if the listeners must have their own
 
 
-def open_performance(
-    audio: Path, motion: Path, part: BodyPart, urdf: Path | None, fps: float | None, links: Sequence[str]
-) -> Performance:
-    sound = open_audio(audio)
+def open_performance(recording: Recording, part: BodyPart = "hands") -> Performance:
+    audio, motion, urdf = open_audio(recording.audio), recording.motion, recording.urdf
     with naming(motion):
         has_angles = holds_joint_angles(motion, urdf)
     if not has_angles:
-        description, joints = make_puppet(read_motion(motion, part=part, fps=fps, links=links), part)
+        description, joints = make_puppet(recording.read_motion(part), part)
     elif urdf:
-        joints = read_joint_table(motion, fps, read_urdf(urdf, part, links))
+        joints = read_joint_table(motion, recording.fps, read_urdf(urdf, part, recording.links))
         description = urdf.read_text(encoding="utf-8-sig", errors="replace")
     else:
-        description, joints = "", read_joint_table(motion, fps)
-    timing = Motion(joints.times, np.empty((len(joints.times), 0, 3)))
-    with naming(f"{audio} and {motion}"):
-        Recording((), sound.rate, sound.seconds, timing).check_lengths()
-    return Performance(sound.blocks(), sound.rate, joints, min(sound.seconds, timing.seconds), description)
+        description, joints = "", read_joint_table(motion, recording.fps)
+    motion_seconds = Motion(joints.times, np.empty((len(joints.times), 0, 3))).seconds
+    recording.check_lengths(audio.seconds, motion_seconds)
+    return Performance(audio.blocks(), audio.rate, joints, min(audio.seconds, motion_seconds), description)

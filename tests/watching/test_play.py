@@ -10,6 +10,7 @@ from evaluator_ros.core.motion import Motion
 from evaluator_ros.demo.acts import ROBOT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_motion
+from evaluator_ros.files.recording import Recording
 from evaluator_ros.files.urdf import parse_urdf
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk
@@ -56,13 +57,13 @@ def test_a_late_subscriber_gets_every_sample_at_its_time(files):
 
 
 def test_joint_angles_play_without_a_urdf(files):
-    performance = open_performance(*files, "hands", None, None, ())
+    performance = open_performance(Recording(*files))
     assert (performance.description, performance.joints.names) == ("", ("left_elbow", "right_elbow"))
 
 
 def test_a_wrong_frame_rate_is_refused(files):
     with pytest.raises(InputError, match=r"1\.0 s but the motion 10\.0 s.*--fps"):
-        open_performance(*files, "hands", ROBOT, 1.0, ())
+        open_performance(Recording(*files, ROBOT, fps=1.0))
 
 
 def test_a_missing_file_gets_one_message(files):
@@ -85,6 +86,6 @@ def test_the_puppet_moves_as_the_points_do(part, count):
 
 def test_real_positions_reach_the_node_unchanged(shared):
     clip = shared / "corpus/beat2/2_scott_0_1_1.csv"
-    performance = open_performance(clip.with_suffix(".flac"), clip, "hands", None, None, ())
+    performance = open_performance(Recording(clip.with_suffix(".flac"), clip))
     points = points_at_the_node(performance.description, performance.joints)
     np.testing.assert_allclose(points, read_motion(clip).points, atol=1e-5)
