@@ -105,7 +105,7 @@ class Chain:
 
 def _fold(path: Sequence[Joint], rows: dict[Joint, int]) -> tuple[FloatArray, list[tuple[int, FloatArray]]]:
     """The tip in the last moving joint's frame, and the moving joints inwards, with the fixed ones folded in."""
-    steps = []
+    steps: list[tuple[int, FloatArray]] = []
     fixed: FloatArray = np.eye(4)
     for joint in path:
         if joint.kind == "fixed":

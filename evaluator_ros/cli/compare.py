@@ -1,9 +1,10 @@
 """`evaluator compare`: rank speech-to-gesture systems on the same speech."""
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.cli.printing import note, print_json, print_table
 from evaluator_ros.errors import InputError
@@ -16,16 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--audio", required=True, type=Path, metavar="DIR", help="the speech that every system was given")
     add("--reference", metavar="NAME", help="the system to measure the others against: a full model, or natural motion")
     add("--ratings", type=Path, metavar="CSV", help="people's ratings: columns system, clip (optional), one a question")
-    add("--model", default="default", metavar="NAME|FILE", help="a shipped model, or an ONNX file")
-    add("--urdf", type=Path, metavar="FILE", help="the robot, for motion that is joint angles")
-    add(
-        "--fps",
-        action="append",
-        default=[],
-        metavar="[SYSTEM=]N",
-        help="override the frame rate of all systems, or one",
-    )
-    add("--links", nargs="+", default=(), metavar="NAME", help="the joints or links to track, if they are not found")
+    add_model_argument(parser)
+    add_motion_arguments(parser)
+    add("--system-fps", action="append", default=[], type=_system_rate, metavar="NAME=N", help="--fps for one system")
     add("--report", type=Path, metavar="OUT.html", help="write a report with figures")
     add("--csv", type=Path, metavar="OUT.csv", help="write a row a system")
     add("--clips-csv", type=Path, metavar="OUT.csv", help="write a row for each system on each clip")
@@ -42,12 +36,13 @@ def run(options: argparse.Namespace) -> None:
 
     systems = name_systems(_system_folders(options))
     clips, left_out = common_clips(options.audio, systems)
+    own_rates = {find_system(system, systems): fps for system, fps in options.system_fps}
     settings = Settings(
         model=str(Path(options.model).absolute()) if Path(options.model).is_file() else options.model,
         reference=find_system(options.reference, systems) if options.reference else None,
         urdf=options.urdf and options.urdf.absolute(),
-        fps=_rates(options.fps, systems),
-        links=options.links,
+        fps=dict.fromkeys(systems, options.fps) | own_rates,
+        links=tuple(options.links),
     )
     ratings = read_ratings(options.ratings, systems, (clip.name for clip in clips)) if options.ratings else {}
     _check_outputs(options, [path for clip in clips for path in (clip.audio, *clip.motions.values())])
@@ -90,18 +85,11 @@ def _system_folders(options: argparse.Namespace) -> list[Path]:
     return list(filter(is_system, options.systems))
 
 
-def _rates(settings: Sequence[str], systems: Mapping[str, Path]) -> dict[str, float]:
-    from evaluator_ros.offline.compare.clips import find_system
-
-    rates = {}
-    for setting in sorted(settings, key=lambda setting: "=" in setting):  # one system's own rate wins
-        system, _, rate = setting.rpartition("=")
-        try:
-            fps = float(rate)
-        except ValueError:
-            raise InputError(f"--fps takes a number, or SYSTEM=NUMBER, not {setting}.") from None
-        rates.update(dict.fromkeys([find_system(system, systems)] if system else systems, fps))
-    return rates
+def _system_rate(text: str) -> tuple[str, float]:
+    system, _, rate = text.rpartition("=")
+    if not system or not rate.replace(".", "", 1).isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a system and its frame rate, as in baseline=20")
+    return system, float(rate)
 
 
 def _check_outputs(options: argparse.Namespace, recordings: Sequence[Path]) -> None:

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from evaluator_ros.cli.options import positive_integer
 from evaluator_ros.errors import InputError
 
 CONNECT_SECONDS = 10
@@ -11,7 +12,9 @@ CONNECT_SECONDS = 10
 
 def add_parallel_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--jobs", type=int, default=-1, metavar="N", help="processes to use (default: one a core)")
+    where.add_argument(
+        "--jobs", type=positive_integer, default=-1, metavar="N", help="processes to use (default: one a core)"
+    )
     where.add_argument(
         "--scheduler",
         metavar="ADDRESS",
@@ -24,8 +27,6 @@ def parallel(options: argparse.Namespace) -> Iterator[None]:
     """Inside, every `joblib.Parallel` that names no back end and no number of jobs runs where the options say."""
     from joblib import parallel_config
 
-    if options.jobs == 0:
-        raise InputError("--jobs must be 1 or more.")
     if options.scheduler is None:
         with parallel_config(n_jobs=options.jobs):
             yield

@@ -23,6 +23,7 @@ from evaluator_ros.files.text import read_line
 
 MAX_JOINTS = 4096
 MAX_DEPTH = 256
+MAX_OFFSET = 1e9  # in any unit; keeps positions finite
 MAX_HEADER_LINES = 100_000
 USUAL_RATES = (24, 30, 60, 90, 120, 250, 240, 24 / 1.001, 30 / 1.001, 60 / 1.001)
 CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
@@ -79,7 +80,8 @@ def _read_header(file: TextIO) -> _Header:
     open_nodes: list[_Node] = []
     node = None  # named, but its brace is yet to come
     for keyword, rest in _statements(file, header):
-        if keyword in ("root", "joint", "end"):
+        in_end_site = bool(open_nodes) and header.nodes.get(open_nodes[-1].name) is not open_nodes[-1]
+        if keyword in ("root", "joint", "end") and not in_end_site:
             node = _Node(rest, open_nodes[-1].name if open_nodes else None)
             if keyword != "end":
                 _add_node(header, node)
@@ -91,8 +93,8 @@ def _read_header(file: TextIO) -> _Header:
         elif keyword == "}" and open_nodes:
             open_nodes.pop()
         elif keyword == "offset" and open_nodes:
-            open_nodes[-1].offset = [parse_number(word, f"line {header.lines}") for word in rest.split()]
-            if len(open_nodes[-1].offset) != 3:
+            offset = open_nodes[-1].offset = [parse_number(word, f"line {header.lines}") for word in rest.split()]
+            if len(offset) != 3 or not all(abs(length) < MAX_OFFSET for length in offset):
                 raise InputError(f"line {header.lines}: an OFFSET needs three numbers.")
         elif keyword == "channels" and open_nodes:
             _add_channels(header, open_nodes[-1], rest.lower().split())

@@ -46,6 +46,8 @@ MAX_ARRAY_BYTES = 1_500_000_000  # ten hours of SMPL-X at 30 fps in double preci
 MAX_COMPRESSION = 200  # real poses shrink to a third at best; zeros, to a thousandth
 UNCHECKED_BYTES = 50_000_000
 FRAMES_AT_ONCE = 8192
+# What zipfile and numpy raise on a damaged or encrypted archive.
+DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
 def read_smplx(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
@@ -55,7 +57,7 @@ def read_smplx(path: Path, part: BodyPart, fps: float | None, links: Sequence[st
             rate = _rate(archive) if fps is None else fps
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, TokenError, SyntaxError) as error:
+    except DAMAGE as error:
         raise InputError(f"this is no readable .npz file: {error}") from None
     times = even_times(len(rotations), rate)
     rig = Rig({name: _bone(*joint) for name, joint in SKELETON.items()}, part, links)

@@ -11,7 +11,7 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.motion_stream import MotionStream
+from evaluator_ros.core.recording import frame_motion
 
 BINS = 60  # the last one is open-ended
 SPEED_BIN = 0.05  # m/s
@@ -31,9 +31,7 @@ class Kinematics:
 
 def kinematics(motion: Motion, seconds: float) -> Kinematics:
     """The statistics of the first `seconds` of a motion."""
-    stream = MotionStream()
-    stream.write(motion.times, motion.points)
-    velocities = stream.read(stream.frames_before(seconds) + 3)
+    velocities = frame_motion(motion, ["velocity"]).features[: math.ceil(seconds * FPS)].reshape(-1, 2, 3)
     speeds, accelerations, jerks = (_lengths(np.diff(velocities, order, axis=0)) * FPS**order for order in range(3))
     counts = _histogram(speeds, SPEED_BIN), _histogram(accelerations, ACCELERATION_BIN)
     return Kinematics(_mean(speeds), _mean(accelerations), _mean(jerks), *counts)

@@ -13,13 +13,11 @@ from evaluator_ros.offline.peers import beat_consistencies
 from evaluator_ros.api import score_motions
 from evaluator_ros.arrays import IntArray
 from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.core.recording import Recording
 from evaluator_ros.core.results import Verdict
 from evaluator_ros.core.wording import MOSTLY_STILL
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.motion import read_motion
-from evaluator_ros.files.text import naming
+from evaluator_ros.files.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -29,8 +27,8 @@ class Settings:
     model: str = "default"
     reference: str | None = None
     urdf: Path | None = None
-    fps: Mapping[str, float] = field(default_factory=dict)
-    links: Sequence[str] = ()
+    fps: Mapping[str, float | None] = field(default_factory=dict)
+    links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Measures:
 
 def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     model, audio = load_model(settings.model), open_audio(clip.audio)
-    motions = {system: _read(path, audio, model.part, settings, system) for system, path in clip.motions.items()}
+    motions = {system: _read(clip, system, audio, model.part, settings) for system in clip.motions}
     samples = audio.read()
     results = score_motions(samples, audio.rate, list(motions.values()), model=model)
     beats = beat_consistencies(samples, audio.rate, list(motions.values()))
@@ -82,10 +80,10 @@ def pooled_counts(moves: Sequence[Kinematics], quantity: str) -> IntArray:
     return np.asarray(np.sum([getattr(move, f"{quantity}_counts") for move in moves], axis=0))
 
 
-def _read(path: Path, audio: Audio, part: BodyPart, settings: Settings, system: str) -> Motion:
-    motion = read_motion(path, part=part, urdf=settings.urdf, fps=settings.fps.get(system), links=settings.links)
-    with naming(path):
-        Recording((), audio.rate, audio.seconds, motion).check_lengths()
+def _read(clip: Clip, system: str, audio: Audio, part: BodyPart, settings: Settings) -> Motion:
+    recording = Recording(clip.audio, clip.motions[system], settings.urdf, settings.fps.get(system), settings.links)
+    motion = recording.read_motion(part)
+    recording.check_lengths(audio.seconds, motion.seconds)
     return motion
 
 

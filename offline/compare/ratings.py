@@ -11,6 +11,7 @@ from evaluator_ros.body.names import listing
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
 from evaluator_ros.files.motion import MOTION_SUFFIXES
+from evaluator_ros.files.output import unguarded
 from evaluator_ros.files.table import MISSING, NUMBER, parse_number, read_records
 from evaluator_ros.files.text import naming
 
@@ -50,7 +51,9 @@ def read_ratings(path: Path, systems: Iterable[str], clips: Iterable[str]) -> Ra
             if not record["system"] and any(record[question] for question in questions):
                 raise InputError("a row of ratings names no system.")
             system, clip = _find(record["system"], system_names), _find(record.get("clip", ""), clip_names)
-            for question in questions if system is not None and clip is not None else ():
+            if system is None or clip is None:
+                continue
+            for question in questions:
                 rating = parse_number(record[question].removesuffix("%"), f"{question} of {system} {clip}".strip())
                 if math.isfinite(rating):
                     answers[question].setdefault((system, clip), []).append(rating)
@@ -105,4 +108,5 @@ def _spellings(names: Iterable[str], suffixes: Sequence[str] = ()) -> dict[str, 
 
 
 def _find(cell: str, spellings: Mapping[str, str]) -> str | None:
-    return spellings.get(cell, spellings.get(cell.casefold()))
+    name = unguarded(cell)
+    return spellings.get(name, spellings.get(name.casefold()))

@@ -11,8 +11,9 @@ from evaluator_ros.offline.compare.kinematics import ACCELERATION_BIN, BINS, SPE
 from evaluator_ros.offline.compare.measure import pooled_counts
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement, Ratings, mean_rating
-from matplotlib import cycler, rcParams
+from matplotlib import rcParams
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, write_page
 

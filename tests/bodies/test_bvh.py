@@ -134,6 +134,8 @@ def test_the_head_point_moves_when_only_the_head_turns(read):
         (CLEAN.replace("\n1.000000 ", "\none "), "frame 1: 'one ' is not a number"),
         (CLEAN.replace("JOINT Head", "JOINT LeftHand"), "several joints are named LeftHand"),
         (re.sub("OFFSET.*", "OFFSET 0 0 0", CLEAN), "never seen apart"),
+        (CLEAN.replace("JOINT Spine", "End Site").replace("JOINT Head", "JOINT Site"), "'joint' is out of place"),
+        (CLEAN.replace("OFFSET 0.0 0.3", "OFFSET inf 0.3"), "an OFFSET needs three numbers"),
     ],
     ids=lambda value: value[:30],
 )

@@ -47,12 +47,13 @@ def test_poses_drive_the_built_in_skeleton(read, arrays):
     [
         (b"not a zip", "no readable .npz"),
         (npz(poses=POSES, fps=30)[:-300], "no readable .npz"),
+        (npz(poses=POSES, fps=30)[100:], "no readable .npz"),
         (npz(poses=POSES), "--fps"),
         (npz(motion=POSES), "the arrays are motion"),
         (npz(poses=POSES[:, :100], fps=30), r"shaped \(20, 100\)"),
         (npz(poses=np.array([{"a": 1}]), fps=30), "Pickled objects are never loaded"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_broken_file_gets_a_message_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):

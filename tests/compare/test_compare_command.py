@@ -116,8 +116,7 @@ def test_a_dask_cluster_gives_the_same_result(study, capsys):
     ("options", "message"),
     [
         (["--reference", "nobody"], "no system is named nobody. The systems are timely"),
-        (["--fps", "random=20"], r"random.clip0\.csv: the audio lasts 8.0 s but the motion 12.0 s.*--fps"),
-        (["--fps", "fast"], "--fps takes a number"),
+        (["--system-fps", "random=20"], r"random.clip0\.csv: the audio lasts 8.0 s but the motion 12.0 s.*--fps"),
         (["--csv", "timely/clip0.csv"], "is one of the inputs"),
         (["--csv", "out", "--report", "out"], "a file of their own"),
         (["--ratings", "timely/clip0.csv"], "no column is named system"),
