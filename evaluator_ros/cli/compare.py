@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
 
     with parallel(options):
         comparison = compare(clips, settings, left_out)
-    agreed = agreements(ratings, comparison.systems)
+    agreed = agreements(ratings, comparison)
 
     for message in tables.notes(comparison):
         note(message)

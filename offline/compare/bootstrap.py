@@ -1,6 +1,7 @@
 """Intervals and tests for means over clips, by a studentised bootstrap that draws the same clips for every column.
 
-With few clips a bootstrap is too sure of itself, so no interval is narrower, and no p-value smaller, than Student's.
+With few clips a bootstrap can be too sure of itself, so no interval is narrower than Student's. Its far tails, which
+corrected tests need, are mere accident then. So p-values come from Student's t, widened as much as the interval is.
 """
 
 from dataclasses import dataclass
@@ -32,16 +33,12 @@ def estimate(values: FloatArray) -> Estimates:
     if clips < 2 or not columns:
         unknown = np.full(columns, np.nan)
         return Estimates(mean, unknown, unknown, unknown)
-    error = values.std(axis=0, ddof=1) / np.sqrt(clips)
-    observed = np.abs(mean) / np.maximum(error, 1e-12)
-    critical = np.full(columns, stdtrit(clips - 1, (1 + CONFIDENCE) / 2))
-    p_value = 2 * stdtr(clips - 1, -observed)
-    for column, drawn in enumerate(_drawn_statistics(values - mean).T):
-        usable = drawn[np.isfinite(drawn)]
-        if len(usable):
-            critical[column] = max(critical[column], np.quantile(usable, CONFIDENCE))
-            p_value[column] = max(p_value[column], np.mean(usable >= observed[column]))
-    return Estimates(mean, mean - critical * error, mean + critical * error, p_value)
+    student = stdtrit(clips - 1, (1 + CONFIDENCE) / 2)
+    draws = (drawn[np.isfinite(drawn)] for drawn in _drawn_statistics(values - mean).T)
+    critical = np.array([max(student, np.quantile(drawn, CONFIDENCE)) if len(drawn) else student for drawn in draws])
+    margin = critical * values.std(axis=0, ddof=1) / np.sqrt(clips)
+    p_value = 2 * stdtr(clips - 1, -student * np.abs(mean) / np.maximum(margin, 1e-12))
+    return Estimates(mean, mean - margin, mean + margin, p_value)
 
 
 def holm(p_values: FloatArray) -> FloatArray:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluator_ros.offline.compare.ranking import System, known_mean
+from evaluator_ros.offline.compare.ranking import Comparison, System, known_mean
 
 from evaluator_ros.body.names import listing
 from evaluator_ros.errors import InputError
@@ -16,6 +16,7 @@ from evaluator_ros.files.table import MISSING, NUMBER, parse_number, read_record
 from evaluator_ros.files.text import naming
 
 NOT_RATINGS = {"system", "clip", "id", "index", "participant", "rater", "subject", "worker", "trial", "page"}
+DISTANCES = ("position_error", "speed_hellinger", "acceleration_hellinger")
 FEWEST_POINTS = 3
 MAX_QUESTIONS = 50
 
@@ -72,16 +73,23 @@ def mean_rating(ratings: Mapping[tuple[str, str], float], system: System) -> flo
     return ratings.get((system.name, ""), math.nan) if math.isnan(by_clip) else by_clip
 
 
-def agreements(ratings: Ratings, systems: Sequence[System]) -> list[Agreement]:
-    found = []
-    for question, answers in ratings.items():
-        means = [mean_rating(answers, system) for system in systems]
-        clips = [(answers.get((one.name, clip), math.nan), each) for one in systems for clip, each in one.clips.items()]
-        for metric in next(iter(systems[0].clips.values())).metrics:
-            over_systems = _correlate(zip(means, (system.metrics[metric] for system in systems), strict=True))
-            over_clips = _correlate((rating, measures.metrics[metric]) for rating, measures in clips)
-            found.append(Agreement(question, metric, *over_systems, clip_kendall=over_clips[1]))
-    return found
+def agreements(ratings: Ratings, comparison: Comparison) -> list[Agreement]:
+    metrics = next(iter(comparison.systems[0].clips.values())).metrics
+    return [_agreement(comparison, question, ratings[question], metric) for question in ratings for metric in metrics]
+
+
+def _agreement(
+    comparison: Comparison, question: str, answers: Mapping[tuple[str, str], float], metric: str
+) -> Agreement:
+    # The reference is at no distance from itself, which would flatter every distance.
+    systems = [each for each in comparison.systems if each.name != comparison.reference or metric not in DISTANCES]
+    over_systems = _correlate((mean_rating(answers, system), system.metrics[metric]) for system in systems)
+    over_clips = _correlate(
+        (answers.get((system.name, clip), math.nan), measures.metrics[metric])
+        for system in systems
+        for clip, measures in system.clips.items()
+    )
+    return Agreement(question, metric, *over_systems, clip_kendall=over_clips[1])
 
 
 def _correlate(pairs: Iterable[tuple[float, float]]) -> tuple[int, float, float, float]:

@@ -94,14 +94,15 @@ def _draw_histograms(comparison: Comparison, figure: Figure) -> None:
     )
     for axes, (quantity, width, title) in zip(figure.subplots(1, 2), panels, strict=True):
         axes.set_prop_cycle(cycler(linestyle=["-", "--", ":"]) * rcParams["axes.prop_cycle"])
-        filled = 2
+        filled, tallest = 2, 0.0
         for system in comparison.systems:
             counts = pooled_counts([measures.kinematics for measures in system.clips.values()], quantity)
             shares = counts / max(counts.sum(), 1)
             style = {"color": "black", "linewidth": 2, "zorder": 3} if system.name == comparison.reference else {}
             axes.plot((np.arange(BINS) + 0.5) * width, shares, **style)
             filled = max(filled, int(np.searchsorted(shares.cumsum(), 0.97)) + 1)
-        axes.set(xlabel=title, ylabel="Share of frames", xlim=(0, filled * width), ylim=(0, None))
+            tallest = max(tallest, shares.max() * system.gesturing)  # a frozen system's spike would dwarf the rest
+        axes.set(xlabel=title, ylabel="Share of frames", xlim=(0, filled * width), ylim=(0, 1.1 * tallest or 1))
     figure.legend(axes.lines, [_shortened(system.name) for system in comparison.systems], loc="outside right upper")
 
 

@@ -18,7 +18,11 @@ def test_intervals_hold_the_true_mean_95_times_in_100(clips):
     found = estimate(np.random.default_rng(clips).normal(size=(clips, 600)))
     covered = (found.low < 0) & (found.high > 0)
     assert 0.93 < covered.mean() < 0.99
-    assert (covered == (found.p_value > 0.05)).mean() > 0.995
+    assert (covered == (found.p_value > 0.05)).all()
+
+
+def test_a_few_clips_show_a_large_difference_even_after_correction():
+    assert (estimate(np.random.default_rng(0).normal(4, 1, (6, 300))).p_value < 0.05 / 6).mean() > 0.9
 
 
 def test_one_clip_gives_no_interval_and_equal_systems_no_difference():
