@@ -95,10 +95,11 @@ class BodyFrame:
 
     @classmethod
     def survey(cls, landmarks: Landmarks, positions: FloatArray) -> "BodyFrame | None":
-        """Read both off positions shaped (samples, surveyed joints, 3). None if the shoulders are never seen."""
+        """Read both off positions shaped (samples, surveyed joints, 3). None if the body is never seen."""
         with np.errstate(invalid="ignore", over="ignore"):
             widths = np.linalg.norm(positions[:, 0] - positions[:, 1], axis=1)
-        seen = np.flatnonzero(np.isfinite(widths) & (widths > 0))
+        has_clue = np.isfinite(positions[:, 2:, 0]).any(axis=1)
+        seen = np.flatnonzero(np.isfinite(widths) & (widths > 0) & has_clue)
         if not len(seen):
             return None
         sample = positions[seen[:: 1 + len(seen) // SURVEYED_POSES]]
@@ -157,6 +158,6 @@ def skeleton_motion(
 
 def unseen_shoulders(landmarks: Landmarks) -> InputError:
     return InputError(
-        f"the shoulders ({listing(landmarks.shoulders)}) are never seen apart, so the body has no frame. "
+        f"the shoulders ({listing(landmarks.shoulders)}) are never seen apart with {listing(landmarks.tracked)}. "
         f"If they are the wrong joints, set {OPTION}."
     )

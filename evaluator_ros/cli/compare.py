@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from evaluator_ros.body.names import listing
     from evaluator_ros.offline.compare import tables
     from evaluator_ros.offline.compare.clips import common_clips, find_system, name_systems
     from evaluator_ros.offline.compare.measure import Settings
@@ -44,7 +45,11 @@ def run(options: argparse.Namespace) -> None:
         fps=dict.fromkeys(systems, options.fps) | own_rates,
         links=tuple(options.links),
     )
-    ratings = read_ratings(options.ratings, systems, (clip.name for clip in clips)) if options.ratings else {}
+    ratings, ignored = (
+        read_ratings(options.ratings, systems, (clip.name for clip in clips)) if options.ratings else ({}, [])
+    )
+    if ignored:
+        note(f"Rated but not compared: {listing(ignored)}.")
     _check_outputs(options, [path for clip in clips for path in (clip.audio, *clip.motions.values())])
 
     with parallel(options):

@@ -46,7 +46,7 @@ def read_motion(
             raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB.")
         if suffix not in SKELETON_READERS:
             raise InputError(f"motion must be one of {', '.join(MOTION_SUFFIXES)}.")
-        angles = holds_joint_angles(path, urdf)
+    angles = holds_joint_angles(path, urdf)
     robot = read_urdf(urdf, part, links) if angles and urdf else None
     with naming(path):
         if robot:
@@ -69,6 +69,6 @@ def holds_joint_angles(path: Path, urdf: Path | str | None) -> bool:
     """Whether a motion file is a table of a robot's joints, rather than a skeleton."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
         return False
-    with open_number_table(path) as table:
+    with naming(path), open_number_table(path) as table:
         # A skeleton has two shoulders and a hand at least. A robot's log may well have its base's x, y and z.
         return len(position_columns(table.names)) < (3 if urdf else 1)

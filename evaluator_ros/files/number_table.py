@@ -26,6 +26,9 @@ UNITS = {
 }
 UNIT_BY_SPELLING = {spelling: unit for unit, spellings in UNITS.items() for spelling in spellings}
 TIME_NAMES = ("time", "t", "timestamp", "time_stamp", "stamp", "times", "elapsed", "elapsed_time", "header_stamp")
+CLOCK_TIME = re.compile(
+    r"(0 days |\d{4}-\d\d-\d\d[T ])?((?P<hours>\d\d?):)?(?P<minutes>\d\d?):(?P<seconds>\d\d([.,]\d+)?)(Z|[+-][\d:]+)?"
+)
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -98,8 +101,13 @@ class NumberTable:
     def _parse_cells(self, lines: list[str], columns: Sequence[int], first_line: int) -> FloatArray:
         rows = []
         for line, cells in split_rows(lines, self._header, first_line):
-            rows.append([parse_number(cells[index], f"line {line}, column {self.names[index]}") for index in columns])
+            rows.append([self._parse_cell(cells[column], line, column) for column in columns])
         return np.array(rows, np.float64).reshape(-1, len(columns))
+
+    def _parse_cell(self, cell: str, line: int, column: int) -> float:
+        if column == self.time_column and (clock := CLOCK_TIME.fullmatch(cell)):
+            return 3600 * int(clock["hours"] or 0) + 60 * int(clock["minutes"]) + parse_number(clock["seconds"])
+        return parse_number(cell, f"line {line}, column {self.names[column]}")
 
 
 @contextmanager

@@ -23,7 +23,7 @@ MAX_COLUMNS = 5000
 MAX_RECORD_CELLS = 20_000_000
 MAX_RECORD_BYTES = 256_000_000
 MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-"}
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?")
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

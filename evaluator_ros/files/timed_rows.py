@@ -21,7 +21,7 @@ class TimedRows:
         self._time = [] if table.time_column is None else [table.time_column]
         self._columns = [*self._time, *columns]
         self._stamps = Samples(precision="d")
-        self._filled = 0  # rows up to the last that holds anything
+        self._filled = 0  # without times an empty row is a lost frame, but those at the end are a spreadsheet's padding
 
     def keep_columns(self, count: int) -> None:
         """From the next block on, read only the first `count` columns."""
@@ -34,11 +34,8 @@ class TimedRows:
                 timed = np.isfinite(block[:, 0])
                 block = block if timed.all() else block[timed]
                 self._stamps.add(block[:, 0])
-            else:  # an empty row is a lost frame, except before the first frame and after the last
-                filled = np.flatnonzero(np.isfinite(block).any(axis=1))
-                start = 0 if rows else filled[0] if len(filled) else len(block)
-                self._filled = rows + filled[-1] + 1 - start if len(filled) else self._filled
-                block = block[start:]
+            elif len(filled := np.flatnonzero(np.isfinite(block).any(axis=1))):
+                self._filled = rows + int(filled[-1]) + 1
             rows += len(block)
             if len(block):
                 yield block[:, len(self._time) :]

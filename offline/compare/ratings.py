@@ -37,14 +37,18 @@ class Agreement:
     clip_kendall: float
 
 
-def read_ratings(path: Path, systems: Iterable[str], clips: Iterable[str]) -> Ratings:
-    """Every column of numbers is a question. Rows that rate the same thing are averaged."""
+def read_ratings(path: Path, systems: Iterable[str], clips: Iterable[str]) -> tuple[Ratings, list[str]]:
+    """The ratings, and the names in the table that are not compared, which may be misspelt.
+
+    Every column of numbers is a question. Rows that rate the same thing are averaged.
+    """
     records = read_records(path, ["system"], ["*"])
     system_names = _spellings(systems)
     clip_names = _spellings(clips, AUDIO_SUFFIXES + MOTION_SUFFIXES + (".mp4",)) | {"": ""}
     columns = [name for name in (records or [{}])[0] if name.removesuffix("_id") not in NOT_RATINGS]
     questions = [name for name in columns if _mostly_numbers([record[name] for record in records])]
     answers: dict[str, dict[tuple[str, str], list[float]]] = {question: {} for question in questions}
+    ignored: dict[str, None] = {}
     with naming(path):
         if not 0 < len(questions) <= MAX_QUESTIONS:
             raise InputError(f"there must be 1 to {MAX_QUESTIONS} columns of ratings beside system and clip.")
@@ -53,6 +57,7 @@ def read_ratings(path: Path, systems: Iterable[str], clips: Iterable[str]) -> Ra
                 raise InputError("a row of ratings names no system.")
             system, clip = _find(record["system"], system_names), _find(record.get("clip", ""), clip_names)
             if system is None or clip is None:
+                ignored[record["system" if system is None else "clip"]] = None
                 continue
             for question in questions:
                 rating = parse_number(record[question].removesuffix("%"), f"{question} of {system} {clip}".strip())
@@ -64,7 +69,8 @@ def read_ratings(path: Path, systems: Iterable[str], clips: Iterable[str]) -> Ra
                 f"a rank correlation needs ratings of {FEWEST_POINTS} of the compared systems, on their clips, but "
                 f"these are of {listing(sorted(rated))}. Check the names in the columns system and clip."
             )
-    return {question: {key: known_mean(each) for key, each in found.items()} for question, found in answers.items()}
+    means = {question: {key: known_mean(each) for key, each in found.items()} for question, found in answers.items()}
+    return means, list(ignored)
 
 
 def mean_rating(ratings: Mapping[tuple[str, str], float], system: System) -> float:
@@ -117,4 +123,4 @@ def _spellings(names: Iterable[str], suffixes: Sequence[str] = ()) -> dict[str, 
 
 def _find(cell: str, spellings: Mapping[str, str]) -> str | None:
     name = unguarded(cell)
-    return spellings.get(name, spellings.get(name.casefold()))
+    return spellings.get(name, spellings.get(name.casefold().removesuffix(".")))

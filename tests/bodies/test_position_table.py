@@ -71,9 +71,13 @@ def test_column_spellings(read, spelling):
         timed("Time (ms)", PUPPET.times * 1e3),
         timed("timestamp", PUPPET.times * 1e3 + 1.7e12),
         timed("%time", (PUPPET.times * 1e9).astype(int) + 17 * 10**17),
+        timed("time", [f"0 days 00:00:{time:09.6f}" for time in PUPPET.times]),
+        timed(
+            "time", [f"2026-03-01T14:{1 + (59 + time) // 60:02.0f}:{(59 + time) % 60:09.6f}Z" for time in PUPPET.times]
+        ),
         timed("t", PUPPET.times + 1.7e9),
     ],
-    ids=range(17),
+    ids=range(19),
 )
 def test_tables_as_people_save_them(read, text):
     assert_same(read("TAKE.CSV", text))
@@ -109,10 +113,18 @@ def test_a_body_that_appears_late_keeps_its_time(read):
     assert_allclose(motion.points[40:], PUPPET.expected[40:], atol=1e-5)
 
 
-def test_without_times_an_empty_row_is_a_lost_frame_except_at_the_ends(read):
+def test_the_up_axis_waits_for_the_hands(read):
+    header, *rows = Puppet(stage=Z_UP).rows()
+    for row in rows[:40]:
+        row[LEFT_HAND] = row[-3:] = [""] * 3
+    text = only(lambda name: name == "time" or "Hand" in name or "tArm" in name, [header, *rows])
+    assert_allclose(read("a.csv", text).points[40:], PUPPET.expected[40:], atol=1e-5)
+
+
+def test_without_times_an_empty_row_is_a_lost_frame_except_at_the_end(read):
     empty = [""] * len(HEADER)
-    text = only(lambda name: name != "time", [HEADER, empty, *ROWS[:5], empty, *ROWS[6:], empty])
-    assert np.isnan(read("a.csv", text, fps=FPS).points[:, 0, 0]).tolist() == [frame == 5 for frame in range(45)]
+    text = only(lambda name: name != "time", [HEADER, empty, *ROWS[1:5], empty, *ROWS[6:], empty])
+    assert np.isnan(read("a.csv", text, fps=FPS).points[:, 0, 0]).tolist() == [frame in (0, 5) for frame in range(45)]
 
 
 def test_flat_poses_keep_a_steady_frame_and_lose_frames_whose_shoulders_meet(read):

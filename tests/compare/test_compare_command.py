@@ -74,7 +74,7 @@ def test_the_whole_comparison(study, tmp_path, capsys):
     assert (copy["position_error"], copy["speed_hellinger"], copy["preference"]) == (0, 0, 0)
     assert random["preference"] == pytest.approx(timely["score"] - random["score"], abs=1e-5)
     assert (timely["clips"], timely["left_out"]) == (CLIPS, {"clip6": "no motion from random"})
-    assert re.search("random.*clip6.*frozen is not gesturing", printed.err, re.DOTALL)
+    assert re.search("not compared: absent.*random.*clip6.*frozen is not gesturing", printed.err, re.DOTALL)
     agreement = {each["metric"]: each for each in timely["rating_correlations"] if each["rating"] == "fit"}
     assert agreement["synchrony"]["kendall"] > 0.5
     assert agreement["synchrony"]["systems"] == 4

@@ -73,8 +73,8 @@ def ratings(folder, text):
 
 
 def test_ratings_are_averaged_over_raters_on_the_compared_clips(tmp_path):
-    text = "rater_id,system,clip,fit\n1,A,one,10\n2,a,ONE.wav,20\n1,A,other,99\n1,B,two,30\n2,B,two,\n1,C,two,5\n"
-    assert ratings(tmp_path, text) == {"fit": {("A", "one"): 15, ("B", "two"): 30, ("C", "two"): 5}}
+    text = "rater_id,system,clip,fit\n1,A,one,1E1\n2,a,ONE.wav,2E1\n1,A,other,99\n1,B,two,3E1\n2,B,two,\n1,C,two,5\n"
+    assert ratings(tmp_path, text) == ({"fit": {("A", "one"): 15, ("B", "two"): 30, ("C", "two"): 5}}, ["other"])
 
 
 @pytest.mark.parametrize(
