@@ -59,6 +59,11 @@ class AudioClock:
     def resume(self) -> None:
         self._cancelled_until = -math.inf
 
+    def shift_stamps(self, seconds: float) -> None:
+        """The robot's clock turns out to be this much behind the one that stamps were compared with."""
+        offset = self.stamp_offset + seconds if self.stamp_offset else 0.0
+        self.stamp_offset = offset if abs(offset) > OTHER_CLOCK else 0.0
+
     def _time_of(self, duration: float, stamp: float | None, now: float) -> float:
         repeated, self._last_stamp = stamp == self._last_stamp, math.nan if stamp is None else stamp
         if stamp is None or repeated:

@@ -153,6 +153,7 @@ class LiveScorer:
         if not self._clock.is_set:
             self._clock.set(stamp, arrival)
             self._run.origin -= self._clock.offset  # the audio so far keeps its place
+            self._run.audio_clock.shift_stamps(self._clock.offset)
         if self._clock.follow(stamp, arrival):
             if self._doubted:
                 self._settle_doubts(stamp)

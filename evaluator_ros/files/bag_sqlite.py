@@ -17,9 +17,9 @@ class SqliteStorage(Storage):
                 query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
                 definitions = dict(database.execute(query))
             topics = database.execute("SELECT id, name, type, serialization_format FROM topics").fetchall()
-            used = set()
+            used, self._last_row = set(), 0
             try:
-                for (number,) in database.execute("SELECT topic_id FROM messages NOT INDEXED"):
+                for number, self._last_row in database.execute("SELECT topic_id, rowid FROM messages NOT INDEXED"):
                     used.add(number)
                 database.execute("SELECT max(timestamp) FROM messages").fetchall()  # the end of the index
             except sqlite3.DatabaseError:
@@ -33,9 +33,10 @@ class SqliteStorage(Storage):
     def records(self, topics: Collection[Topic]) -> Iterator[Record]:
         if wanted := self._numbers(topics):
             query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(wanted))})"
-            order = "rowid" if self.cut_short else "timestamp"  # the index of times may be what was lost
+            # In a file cut short, the index of times may be what was lost.
+            order = f"AND rowid <= {self._last_row} ORDER BY rowid" if self.cut_short else "ORDER BY timestamp"
             with closing(self._connect()) as database:
-                for number, time, data in database.execute(f"{query} ORDER BY {order}", list(wanted)):
+                for number, time, data in database.execute(f"{query} {order}", list(wanted)):
                     yield wanted[number], time, data
 
     def _connect(self) -> sqlite3.Connection:

@@ -1,23 +1,20 @@
 """Writes ROS 2 bags (MCAP), with no ROS installed. Times are in seconds."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.results import Result
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.bag_types import known_types
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.messages import scores
-from evaluator_ros.messages.audio_types import AUDIO_CHUNK
-from evaluator_ros.messages.feed import DESCRIPTION, JOINT_STATE
+from evaluator_ros.messages.feed import DESCRIPTION
 from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
 
 UNSET = QosTime(0, 0)
@@ -42,13 +39,6 @@ class BagWriter:
         self._writer = writer
         self._store = known_types()
         self._connections: dict[str, Connection] = {}
-
-    def audio(self, samples: FloatArray, rate: int, stamp: float) -> None:
-        self.stamped("/audio", AUDIO_CHUNK, stamp, sample_rate=rate, channels=1, data=np.asarray(samples, np.float32))
-
-    def joints(self, names: Sequence[str], positions: FloatArray, stamp: float) -> None:
-        position, none = np.ascontiguousarray(positions, float), np.empty(0)
-        self.stamped("/joint_states", JOINT_STATE, stamp, name=[*names], position=position, velocity=none, effort=none)
 
     def description(self, urdf: str, stamp: float) -> None:
         self._write("/robot_description", DESCRIPTION, stamp, data=urdf)

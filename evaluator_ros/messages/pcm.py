@@ -22,7 +22,7 @@ SAMPLE_FORMATS = {
     "F64LE": "<f8",
     "F64BE": ">f8",
 }
-NOISE_LEVEL = 0.25  # mean magnitude: bytes read the wrong way give about 0.5, loud speech 0.15
+NOISE_STEP = 0.25  # mean step between samples: bytes read the wrong way give about 0.6, loud speech 0.05
 PROBE_SAMPLES = 2048
 
 
@@ -35,7 +35,7 @@ def sample_type(sample_format: str) -> str:
 
 
 def is_noise(samples: FloatArray) -> bool:
-    return bool(np.abs(samples).sum() > NOISE_LEVEL * len(samples))
+    return bool(np.abs(samples[1:] - samples[:-1]).sum() > NOISE_STEP * len(samples))
 
 
 class PcmDecoder:
@@ -62,8 +62,8 @@ class PcmDecoder:
         size = min(len(data) // self._width - 1, PROBE_SAMPLES) * self._width
         if size < 32 * self._width or not is_noise(self._numbers(data[:size])):
             return 0
-        levels = [np.abs(self._numbers(data[skip : skip + size])).mean() for skip in range(self._width)]
-        return int(np.argmin(levels)) if min(levels) < levels[0] / 2 else 0
+        readings = (self._numbers(data[skip : skip + size]) for skip in range(self._width))
+        return int(np.argmax([-1 if is_noise(samples) else np.abs(samples).mean() for samples in readings]))
 
     def _numbers(self, data: bytes) -> FloatArray:
         """Whole samples, scaled to lie from -1 to 1."""

@@ -76,6 +76,7 @@ class Diagnostics:
                 "audio messages": audio["received"],
                 "joint states": joints["received"],
                 "scores": self._windows,
+                "lost messages": audio["lost"] + joints["lost"],
                 "stale messages dropped": audio["stale"] + joints["stale"],
                 "unreadable messages": audio["unreadable"] + joints["unreadable"],
                 **self._feed.live.counts,
@@ -97,6 +98,8 @@ class Diagnostics:
             warnings.append(f"nothing publishes {self._inputs.joints.name}")
         if new["stale messages dropped"]:
             warnings.append("overloaded: dropping stale input")
+        if new["lost messages"]:
+            warnings.append("losing messages: the node is overloaded, or the network drops them")
         if new[SKIPPED]:
             warnings.append("skipping joint states whose position is empty, too short or not finite")
         return warnings

@@ -9,10 +9,12 @@ from importlib import import_module
 from math import inf
 from typing import Any
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
+from rclpy.timer import Timer
 
 from evaluator_ros.messages.stamps import NANOSECONDS
 
@@ -22,6 +24,8 @@ except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
 HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # not on Humble
+STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)  # runs even while a simulation is paused
+RETRY_SECONDS = 0.002
 
 
 class Inbox:
@@ -47,14 +51,17 @@ class Inbox:
         self.publishers = 0
         self.fault = ""  # why its publishers cannot be heard
         self.wait = 0.0  # seconds that the latest message spent in the queue
-        self.counts: Counter[str] = Counter()  # received, stale, unreadable
+        self.counts: Counter[str] = Counter()  # received, lost, stale, unreadable
         self._node, self._topic, self._types, self._deliver = node, topic, types, deliver
         self._depth, self._latched, self._stale_after = depth, latched, stale_after
         self._clock = node.get_clock()
         self._subscription: Subscription | None = None
+        self._retry: Timer | None = None
+        self._sources: list[object] = []
+        self._number = self._skipped_numbers = 0  # of the latest message, and since the last refresh
         self._match: tuple[str, bool, bool] | None = None
         self.refresh()
-        if not self._subscription:
+        if not self._subscription and not self.publishers:
             with suppress(ImportError, AttributeError):  # a type that is not installed is a fault once it is published
                 self._subscribe(types[0], reliable=True, durable=False)
 
@@ -63,13 +70,11 @@ class Inbox:
         return self._match[0] if self._match else ""
 
     def refresh(self) -> None:
+        self._cancel_retry()
         publishers = self._node.get_publishers_info_by_topic(self.name)
         self.publishers, self.fault = len(publishers), ""
-        # With no publisher yet, another listener such as the loudspeaker's driver tells which type will come.
-        peers = publishers or (self._node.get_subscriptions_info_by_topic(self.name) if len(self._types) > 1 else [])
-        offered = {peer.topic_type for peer in peers}
-        if not publishers:
-            offered.discard(self.type_name)
+        self._count_losses([peer.endpoint_gid for peer in publishers])
+        offered = {peer.topic_type for peer in publishers or self._other_listeners()}
         usable = [name for name in (self.type_name, *self._types) if name in offered]
         if publishers and not usable:
             self.fault = f"{self.name} has the type {min(offered)}. It must be {' or '.join(self._types)}."
@@ -78,16 +83,42 @@ class Inbox:
         profiles = [peer.qos_profile for peer in publishers if peer.topic_type == usable[0]]
         reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
         durable = self._latched and all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles)
-        if (usable[0], reliable, durable) != self._match:
+        if self._subscription and usable[0] != self.type_name:
+            # DDS allows a process one type a topic, and the executor lets go of the old one only after we return.
+            self.close()
+            self._retry = self._node.create_timer(RETRY_SECONDS, self.refresh, clock=STEADY_CLOCK)
+        elif (usable[0], reliable, durable) != self._match:
             try:
                 self._subscribe(usable[0], reliable, durable)
             except (ImportError, AttributeError):
                 self.fault = f"{self.name} has the type {usable[0]}, which is not installed. Source its package."
+            except RuntimeError:
+                self.fault = f"cannot subscribe to {self.name} as {usable[0]}: this process uses it with another type"
 
     def close(self) -> None:
+        self._cancel_retry()
         if self._subscription:
             self._node.destroy_subscription(self._subscription)
         self._subscription = self._match = None
+
+    def _other_listeners(self) -> list[Any]:
+        """With no publisher yet, another listener such as the loudspeaker's driver tells which type will come."""
+        ours = self._node.get_name(), self._node.get_namespace()
+        listeners = self._node.get_subscriptions_info_by_topic(self.name) if len(self._types) > 1 else []
+        return [peer for peer in listeners if (peer.node_name, peer.node_namespace) != ours]
+
+    def _cancel_retry(self) -> None:
+        if self._retry:
+            self._node.destroy_timer(self._retry)
+        self._retry = None
+
+    def _count_losses(self, sources: list[object]) -> None:
+        """Each publisher numbers its messages, so gaps mean losses only while there is just the one."""
+        if len(sources) == 1 and sources == self._sources:
+            self.counts["lost"] += self._skipped_numbers
+        else:
+            self._number = 0
+        self._sources, self._skipped_numbers = sources, 0
 
     def _subscribe(self, type_name: str, reliable: bool, durable: bool) -> None:
         package, _, name = type_name.split("/")
@@ -102,7 +133,7 @@ class Inbox:
         def receive_with_info(*arguments: Any) -> None:
             self._receive(*(arguments if len(arguments) == 2 else arguments[0]))  # some EventsExecutors send a pair
 
-        self.close()  # first, as DDS allows a process one type for each topic
+        self.close()
         self._subscription = self._node.create_subscription(
             self._message_class,
             self._topic,
@@ -118,6 +149,9 @@ class Inbox:
         arrival = (info.get("received_timestamp") or 0) / NANOSECONDS or now
         self.wait = now - arrival
         self.counts["received"] += 1
+        last, self._number = self._number, info.get("publication_sequence_number") or 0
+        if last and self._number > last:
+            self._skipped_numbers += self._number - last - 1
         if self.wait > self._stale_after:
             self.counts["stale"] += 1
             return

@@ -7,7 +7,7 @@ from rclpy.node import Node
 
 from evaluator_ros.messages.audio_types import AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, JOINT_STATE, SPEAKING, Feed
-from evaluator_ros.ros.inbox import Inbox
+from evaluator_ros.ros.inbox import STEADY_CLOCK, Inbox
 
 STALE_SECONDS = 2.0  # input that has waited longer is dropped, so that an overloaded node does not fall behind
 AUDIO_DEPTH = 4000  # messages: a minute and a half of speech, sent at once in chunks of 512 samples
@@ -18,7 +18,7 @@ LOOKOUT_SECONDS = 0.02  # between looks for the audio's first publisher, whose t
 class Inputs:
     """Feeds every input topic to `feed`, and calls `on_due(arrival)` when a message completes a window."""
 
-    def __init__(self, node: Node, feed: Feed, on_due: Callable[[float], None], steady_clock: Any) -> None:
+    def __init__(self, node: Node, feed: Feed, on_due: Callable[[float], None]) -> None:
         def scoring(handle: Callable[[str, Any, float], None]) -> Callable[[str, Any, float], None]:
             def deliver(type_name: str, message: Any, arrival: float) -> None:
                 handle(type_name, message, arrival)
@@ -40,7 +40,7 @@ class Inputs:
         ]
         if not feed.links:
             self._others.append(Inbox(node, "robot_description", [DESCRIPTION], feed.on_description, latched=True))
-        self._lookout = node.create_timer(LOOKOUT_SECONDS, self._refresh_audio, clock=steady_clock)
+        self._lookout = node.create_timer(LOOKOUT_SECONDS, self._refresh_audio, clock=STEADY_CLOCK)
         self.refresh()
 
     def refresh(self) -> None:

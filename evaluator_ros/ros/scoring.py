@@ -3,7 +3,6 @@
 import time
 
 from builtin_interfaces.msg import Time
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from std_msgs.msg import Header
 
@@ -13,6 +12,7 @@ from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, score_fi
 from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
 from evaluator_ros.msg import GestureScore, Utterance
 from evaluator_ros.ros.diagnostics import Diagnostics
+from evaluator_ros.ros.inbox import STEADY_CLOCK
 from evaluator_ros.ros.inputs import Inputs
 
 TICK_SECONDS = 1 / FPS
@@ -29,10 +29,9 @@ class Scoring:
         self._last_tick = self._last_advance = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
-        steady_clock = Clock(clock_type=ClockType.STEADY_TIME)  # which runs while a simulation is paused
-        self._inputs = Inputs(node, feed, self._on_due, steady_clock)
+        self._inputs = Inputs(node, feed, self._on_due)
         self._diagnostics = Diagnostics(node, feed, self._inputs)
-        self._timer = node.create_timer(TICK_SECONDS, self._tick, clock=steady_clock)
+        self._timer = node.create_timer(TICK_SECONDS, self._tick, clock=STEADY_CLOCK)
 
     def reset(self) -> None:
         self._live.reset()
