@@ -1,0 +1,1 @@
+"""Training and validating DCNF, its ablations and its baselines."""
