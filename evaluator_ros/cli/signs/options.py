@@ -1,0 +1,62 @@
+"""The options that several actions share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evaluator_ros.cli.parallel import add_parallel_arguments
+from evaluator_ros.cli.printing import note
+
+if TYPE_CHECKING:
+    from evaluator_ros.offline.signs.corpus import Corpus
+
+
+def add_training_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--epochs", type=_positive, metavar="N", help="in place of the recipe's")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    add_parallel_arguments(parser)
+
+
+def add_words_tier_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--words-tier", metavar="NAME", help="the ELAN tier of the words, if its name is not a usual one"
+    )
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", type=Path, help="a folder of NAME.eaf, or of NAME.words.tsv and NAME.gestures.tsv")
+    parser.add_argument("--tier", metavar="NAME", help="the tier of the gestures, if there is a choice")
+    add_words_tier_argument(parser)
+    parser.add_argument(
+        "--scheme",
+        metavar="NAME|FILE",
+        help="paper, ami-hand, ami-head, gesture-amr, or a table of label and sign (default: the one that fits, or "
+        "else the labels as they are)",
+    )
+    parser.add_argument("--language", choices=("en", "de", "nl", "other"), default="en", help="for parts of speech")
+    parser.add_argument(
+        "--prosody", action=argparse.BooleanOptionalAction, help="use NAME.wav or NAME.flac (default: if they exist)"
+    )
+    add_training_arguments(parser)
+
+
+def load_corpus(options: argparse.Namespace) -> "Corpus":
+    from evaluator_ros.body.names import listing
+    from evaluator_ros.offline.signs.corpus import read_corpus
+
+    names = "tier", "words_tier", "scheme", "language", "prosody"
+    corpus = read_corpus(options.corpus, **{name: getattr(options, name) for name in names})
+    for text in corpus.notes:
+        note(text)
+    frames = sum(len(example.labels) for example in corpus.examples)
+    note(
+        f"{frames} frames in {len(corpus.examples)} speaking periods of {len(corpus.speakers)} speakers, "
+        f"{'with' if corpus.prosody else 'without'} prosody. Signs: {listing(corpus.signs)}."
+    )
+    return corpus
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)

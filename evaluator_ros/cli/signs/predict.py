@@ -1,0 +1,80 @@
+"""Predict the signs that words call for."""
+
+import argparse
+import re
+from pathlib import Path
+
+from evaluator_ros.cli.printing import note, print_json, print_table
+from evaluator_ros.cli.signs.options import add_words_tier_argument
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.output import check_output, write_csv
+
+COLUMNS = ("start", "end", "sign", "words")
+LARGEST_TEXT = 10**7  # characters
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    speech = parser.add_mutually_exclusive_group(required=True)
+    speech.add_argument("words", nargs="?", type=Path, help="an ELAN file, a table of start, end and word, or a .txt")
+    speech.add_argument("--text", help="plain text, in place of a file")
+    parser.add_argument("--rate", type=float, metavar="N", help="words a minute of plain text (default: 150)")
+    add_words_tier_argument(parser)
+    parser.add_argument("--audio", type=Path, help="the speech, for a model trained with prosody")
+    parser.add_argument("--model", default="head", metavar="NAME|FILE", help="head (default), hand, or an ONNX file")
+    parser.add_argument(
+        "--balance",
+        type=float,
+        metavar="B",
+        help="how far to favour rare signs, from 0 (the Viterbi path) to 1 (default: the model's own)",
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write a .csv or an .eaf")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a sign")
+
+
+def run(options: argparse.Namespace) -> None:
+    from evaluator_ros.signs.annotations import WORDS_PER_MINUTE, Annotation, time_text
+    from evaluator_ros.signs.planner import load_planner
+    from evaluator_ros.signs.tiers import read_words
+
+    if options.out:
+        if options.out.suffix.lower() not in (".csv", ".eaf"):
+            raise InputError(f"--out must end in .csv or .eaf, unlike {options.out}.")
+        check_output(options.out, [options.words, options.audio, Path(options.model)])
+    if options.words and options.words.suffix.lower() != ".txt":
+        words = read_words(options.words, options.words_tier)
+    else:
+        text = _read_text(options.words) if options.words else options.text
+        words = time_text(text, WORDS_PER_MINUTE if options.rate is None else options.rate)
+    planner = load_planner(options.model)
+    if options.audio and not planner.spec.encoding.prosody:
+        note("This model was trained without prosody, so the audio plays no part.")
+    signs = planner.plan(words, options.audio, options.balance)
+    if not signs:
+        raise InputError(f"there are no words in {options.words or 'the text'}.")
+
+    if options.out and options.out.suffix.lower() == ".eaf":
+        from evaluator_ros.signs.elan import write_elan
+
+        tiers = {"words": sorted(words), "signs": [Annotation(*sign[:3]) for sign in signs]}
+        write_elan(options.out, tiers, options.audio)
+    elif options.out:
+        write_csv(options.out, COLUMNS, signs)
+    if options.json:
+        for sign in signs:
+            print_json(dict(zip(COLUMNS, sign, strict=True), model=planner.label))
+    elif not options.out:
+        print_table(COLUMNS, signs)
+
+
+def _read_text(path: Path) -> str:
+    from evaluator_ros.files.text import naming
+
+    with naming(path), path.open(encoding="utf-8-sig") as file:
+        text = file.read(LARGEST_TEXT + 1)
+        if len(text) > LARGEST_TEXT:
+            raise InputError(f"the text is longer than the limit of {LARGEST_TEXT:,} characters.")
+        if {"start", "end", "word"} <= set(re.split(r"\W+", text.lower().partition("\n")[0])) and re.search(
+            r"\n\d", text
+        ):
+            raise InputError("a .txt is read as plain text, but this looks like a table. Name it .tsv or .csv.")
+        return text
