@@ -16,7 +16,7 @@ OVERDUE = 0.25  # after this, audio that has not come is silence
 LOCK_PERIOD = 2.0  # of audio between corrections
 LOCK_RANGE = 0.01  # share by which a stream may be off real time and still be locked
 LOCK_STEP = 0.004  # a smaller error is left alone
-SLIP_PERIOD, SLIP_STEP = 0.25, 0.015  # audio that stays this late for this long follows a lost chunk or a short pause
+SLIP_PERIOD, SLIP_STEP = 0.5, 0.015  # audio that stays this late for this long follows a lost chunk or a short pause
 
 
 class AudioClock:

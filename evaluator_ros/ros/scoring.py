@@ -18,6 +18,7 @@ from evaluator_ros.ros.inputs import Inputs
 TICK_SECONDS = 1 / FPS
 TICKS_A_REFRESH = 4  # between looks at the publishers
 LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
+VERDICT_SECONDS = 2  # between refreshes of the verdict, which costs as much as ten windows
 SCORE_DEPTH = 200  # ten seconds
 
 
@@ -86,7 +87,7 @@ class Scoring:
 
     def _refresh_verdict(self) -> None:
         """Called just after a window went out, when the next is furthest off."""
-        if self._windows_since_verdict >= FPS:
+        if self._windows_since_verdict >= VERDICT_SECONDS * FPS:
             self._verdict, self._windows_since_verdict = self._live.verdict(), 0
 
     def _now(self) -> float:
