@@ -25,7 +25,7 @@ COMMANDS = {
 
 # The extra that brings each optional package.
 EXTRAS = {
-    "rclpy": "ros",
+    **dict.fromkeys(("rclpy", "builtin_interfaces", "diagnostic_msgs", "lifecycle_msgs", "sensor_msgs"), "ros"),
     "aiohttp": "dashboard",
     "plotly": "dashboard",
     "distributed": "cluster",

@@ -65,7 +65,7 @@ function drawPlots(board) {
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     showlegend: false,
-    xaxis: { ...axis, anchor: "y3", range: [end - board.span, end], title: { text: "Time (s)" } },
+    xaxis: { ...axis, anchor: "y3", range: [end - board.span, end], title: { text: "Time (s)", standoff: 4 } },
     shapes: [
       { type: "line", xref: "paper", x0: 0, x1: 1, yref: "y3", y0: CHANCE, y1: CHANCE, line: { color: faint, width: 1, dash: "dash" } },
       ...runs.map((run) => ({
