@@ -10,7 +10,7 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.table import MISSING, NUMBER, find_header, parse_number, split_rows
+from evaluator_ros.files.table import MISSING, NO_HEADER, NUMBER, find_header, parse_number, split_rows
 from evaluator_ros.files.text import read_blocks, read_line
 
 UNITS = {
@@ -54,8 +54,8 @@ class NumberTable:
         self._file = file
         self._header = find_header(file, _merit)
         self.names = self._header.names
-        if not _merit(self.names, len(self.names)) >= 1:
-            raise InputError("the table has no header. Its first row must name the columns.")
+        if _merit(self.names, len(self.names)) < 1:
+            raise InputError(NO_HEADER)
         self._first_line = self._header.line + 1
         self._read_units_row()
         self.time_column = next((index for index, name in enumerate(self.names) if time_unit(name) is not None), None)

@@ -23,6 +23,8 @@ MAX_COLUMNS = 5000
 MAX_RECORD_CELLS = 20_000_000
 MAX_RECORD_BYTES = 256_000_000
 MISSING = {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-"}
+WORD = re.compile(r"[^\W\deE]")  # a letter that no number has
+NO_HEADER = "the table has no header. Its first row must name the columns."
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
 
 
@@ -82,12 +84,16 @@ def find_header(file: TextIO, merit: Callable[[list[str], int], float]) -> Heade
         raise InputError("the file is empty.")
     if "\0" in filled[0]:
         raise InputError(NOT_TEXT)
-    widths = {mark: sorted(len(_cells(line, mark)) for line in filled)[len(filled) // 2] for mark in SEPARATORS}
+    body = filled[-5:]
+    widths = {mark: sorted(len(_cells(line, mark)) for line in body)[len(body) // 2] for mark in SEPARATORS}
+    worded = [(number, line) for number, line in enumerate(lines, 1) if WORD.search(line)]
+    if not worded:
+        raise InputError(NO_HEADER)
     candidates = (
         Header(_cells(line, mark), mark, number)
         for mark in SEPARATORS
-        for number, line in enumerate(lines, 1)
-        if line.strip() and (mark in line or mark == SEPARATORS[0])
+        for number, line in worded
+        if mark in line or mark == SEPARATORS[0]
     )
     header = max(candidates, key=lambda header: merit(header.names, widths[header.separator]))
     if len(header.names) > MAX_COLUMNS:
