@@ -119,6 +119,7 @@ class JointStream:
             self._leaps[joint] = time, step
             if step * last_step < 0 and time - last_time < LEAP_RETURN:
                 if last_time > self.flickers_until:
+                    self._counts["spells of flicker between two publishers"] += 1
                     self._flickers.append([min(last_time, time), time])
                 self._flickers[-1][1] = time + FLICKER_MEMORY
 

@@ -17,7 +17,8 @@ from evaluator_ros.files.bag_logged import logged_result
 from evaluator_ros.files.bag_options import BagOptions
 from evaluator_ros.files.bag_storage import Topic
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
-from evaluator_ros.messages.feed import JOINT_STATE, Feed
+from evaluator_ros.messages.feed import Feed
+from evaluator_ros.messages.joints import JOINT_STATE
 from evaluator_ros.messages.scores import GESTURE_SCORE
 
 STEP_SECONDS, STEP_MESSAGES = 10.0, 50_000  # scored at once, at most
@@ -85,10 +86,13 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]
                 faults |= dict.fromkeys(live.warnings())
                 last_step = arrival
                 bar.update(STEP_SECONDS)
-    faults |= dict.fromkeys([*live.warnings(), live.motion_fault(), feed.decoding_fault, feed.description_fault])
+    faults |= dict.fromkeys([*live.warnings(), feed.decoding_fault, feed.description_fault])
+    motion_fault = live.motion_fault()
     windows, utterances = Progress.join([*steps, live.finish()])
     windows = windows[windows["state"] != State.WARMING_UP]
     if feed.decoding_fault and not utterances:
         raise InputError(feed.decoding_fault)
+    if not live.verdict().windows:
+        faults[motion_fault] = None
     notes = [*filter(None, faults), *(f"{name}: {count}" for name, count in live.counts.items())]
     return Result(live.model.label, live.verdict(), windows, utterances), notes

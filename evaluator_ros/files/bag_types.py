@@ -9,6 +9,7 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from evaluator_ros.files.bag_storage import Topic
+from evaluator_ros.messages.joints import JOINT_STATE, JointReader
 
 HEADER = "std_msgs/Header header"
 IDL_SEPARATOR = "=" * 80 + "\n"
@@ -69,5 +70,6 @@ def deserializer(topic: Topic) -> Callable[[bytes], Any]:
     elif topic.definition:
         store.register(get_types_from_msg(topic.definition, topic.type_name))
     store.get_msgdef(topic.type_name)
-    deserialize = store.deserialize_ros1 if topic.encoding == "ros1" else store.deserialize_cdr
-    return partial(deserialize, typename=topic.type_name)
+    is_cdr = topic.encoding != "ros1"
+    deserialize = partial(store.deserialize_cdr if is_cdr else store.deserialize_ros1, typename=topic.type_name)
+    return JointReader(deserialize, is_cdr) if topic.type_name == JOINT_STATE else deserialize

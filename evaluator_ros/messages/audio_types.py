@@ -15,7 +15,7 @@ class AudioFormat(NamedTuple):
     channels: int = 0
 
     def completed_by(self, other: "AudioFormat") -> "AudioFormat":
-        return AudioFormat(self[0] or other[0], self[1] or other[1], self[2] or other[2])
+        return self if all(self) else AudioFormat(self[0] or other[0], self[1] or other[1], self[2] or other[2])
 
 
 class Packet(NamedTuple):

@@ -11,9 +11,8 @@ from evaluator_ros.errors import InputError
 from evaluator_ros.files.urdf import parse_urdf, read_urdf
 from evaluator_ros.messages.audio import AudioDecoder
 from evaluator_ros.messages.audio_types import AudioFormat
-from evaluator_ros.messages.stamps import to_seconds
+from evaluator_ros.messages.joints import Joints
 
-JOINT_STATE = "sensor_msgs/msg/JointState"
 DESCRIPTION = "std_msgs/msg/String"
 SPEAKING = "std_msgs/msg/Bool"
 
@@ -51,8 +50,8 @@ class Feed:
     def on_audio_info(self, _type_name: str, message: Any, _arrival: float) -> None:
         self._decoder.set_info(message)
 
-    def on_joints(self, _type_name: str, message: Any, arrival: float) -> None:
-        self.live.add_joints(message.name, message.position.tolist(), to_seconds(message.header.stamp), arrival)
+    def on_joints(self, _type_name: str, joints: Joints, arrival: float) -> None:
+        self.live.add_joints(*joints, arrival)
 
     def on_speaking(self, _type_name: str, message: Any, arrival: float) -> None:
         self.live.set_speaking(bool(message.data), arrival)

@@ -81,9 +81,9 @@ class PcmDecoder:
 
 
 def _bounded(values: FloatArray) -> FloatArray:
-    with np.errstate(invalid="ignore"):
-        if not np.abs(values).max(initial=0) <= 1:  # NaN fails this too
-            values = np.nan_to_num(values, posinf=0, neginf=0)
-            whole_numbers = (values == np.rint(values)).all()  # 16-bit samples that a bridge did not scale
-            values = np.clip(values / 32768 if whole_numbers else values, -1, 1)
+    sizes = np.abs(values)
+    if len(sizes) and not sizes[sizes.argmax()] <= 1:  # NaN fails this too; argmax is far quicker to start than max
+        values = np.nan_to_num(values, posinf=0, neginf=0)
+        whole_numbers = (values == np.rint(values)).all()  # 16-bit samples that a bridge did not scale
+        values = np.clip(values / 32768 if whole_numbers else values, -1, 1)
     return values.astype(np.float32, copy=False)

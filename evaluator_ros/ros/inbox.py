@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from math import inf
 from typing import Any
@@ -16,6 +16,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
+from evaluator_ros.messages.joints import JOINT_STATE, JointReader
 from evaluator_ros.messages.stamps import NANOSECONDS
 
 try:
@@ -30,6 +31,8 @@ RETRY_SECONDS = 0.002
 
 class Inbox:
     """Calls `deliver(type_name, message, arrival)`, with the arrival in seconds on the node's clock.
+
+    Joint states come as `Joints`, all else as rclpy gives it.
 
     Call `refresh` a few times a second. Until there is a publisher it listens for the first of `types`, reliably, so
     that a message sent as soon as its publisher exists is not lost. A `latched` inbox also asks for the last message
@@ -122,7 +125,9 @@ class Inbox:
 
     def _subscribe(self, type_name: str, reliable: bool, durable: bool) -> None:
         package, _, name = type_name.split("/")
-        self._message_class = getattr(import_module(f"{package}.msg"), name)
+        message_class = getattr(import_module(f"{package}.msg"), name)
+        deserialize = partial(deserialize_message, message_type=message_class)
+        self._read = JointReader(deserialize) if type_name == JOINT_STATE else deserialize
         qos = QoSProfile(
             depth=self._depth,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
@@ -135,7 +140,7 @@ class Inbox:
 
         self.close()
         self._subscription = self._node.create_subscription(
-            self._message_class,
+            message_class,
             self._topic,
             receive_with_info if HAS_MESSAGE_INFO else lambda data: self._receive(data, {}),
             qos,
@@ -158,7 +163,7 @@ class Inbox:
         if self._clock.ros_time_is_active:  # /clock waits in the same queue, so it needs no correction
             arrival = self._clock.now().nanoseconds / NANOSECONDS
         try:
-            self._deliver(self.type_name, deserialize_message(data, self._message_class), arrival)
+            self._deliver(self.type_name, self._read(data), arrival)
         except Exception as error:
             self.counts["unreadable"] += 1
             self._node.get_logger().error(f"skipped a message on {self.name}: {error!r}", throttle_duration_sec=10.0)

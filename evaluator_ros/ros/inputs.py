@@ -6,7 +6,8 @@ from typing import Any
 from rclpy.node import Node
 
 from evaluator_ros.messages.audio_types import AUDIO_INFO, READERS, info_topic
-from evaluator_ros.messages.feed import DESCRIPTION, JOINT_STATE, SPEAKING, Feed
+from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed
+from evaluator_ros.messages.joints import JOINT_STATE
 from evaluator_ros.ros.inbox import STEADY_CLOCK, Inbox
 
 STALE_SECONDS = 2.0  # input that has waited longer is dropped, so that an overloaded node does not fall behind
