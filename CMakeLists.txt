@@ -21,7 +21,9 @@ install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "*.pyc
 
 # An executable that runs `evaluator` with the given leading arguments, written as a Python list.
 function(install_command name destination arguments)
-  configure_file(cmake/command.py.in commands/${name} @ONLY)
+  # Executable already here, because --symlink-install only links to it.
+  configure_file(cmake/command.py.in commands/${name} @ONLY
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/commands/${name} DESTINATION ${destination})
 endfunction()
 install_command(evaluator bin "[]")
