@@ -1,5 +1,6 @@
 """A bag of any kind as one stream of messages: a file, or a folder of the files that it was split into."""
 
+import heapq
 import re
 import shutil
 from collections import Counter
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag_mcap import open_mcap
+from evaluator_ros.files.bag_mcap import McapStorage
 from evaluator_ros.files.bag_ros1 import Ros1Storage
 from evaluator_ros.files.bag_sqlite import SqliteStorage
 from evaluator_ros.files.bag_storage import Record, Storage, Topic, decompress, zstd
@@ -18,11 +19,12 @@ from evaluator_ros.files.bag_types import deserializer
 from evaluator_ros.messages.stamps import NANOSECONDS
 
 OPENERS: dict[str, Callable[[Path], Storage]] = {
-    ".mcap": open_mcap,
+    ".mcap": McapStorage,
     ".db3": SqliteStorage,
     ".bag": Ros1Storage,
     ".active": Ros1Storage,  # what rosbag record leaves when it crashes
 }
+LARGEST_DISORDER = NANOSECONDS // 5  # between the topics of a recorded bag
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no CDR message starts like this
 
 
@@ -79,7 +81,10 @@ class Bag:
     def _records(self, topics: Collection[Topic]) -> Iterator[Record]:
         for storage in self._storages:
             try:
-                yield from storage.records(topics)
+                if _is_interleaved(storage, topics):
+                    yield from storage.records(topics)
+                else:
+                    yield from heapq.merge(*(storage.records([one]) for one in topics), key=lambda record: record[1])
             except Exception:
                 self._damaged.add(storage.path.name)
 
@@ -88,6 +93,20 @@ class Bag:
 def open_bag(path: Path) -> Iterator[Bag]:
     with TemporaryDirectory() as scratch:
         yield Bag(path, Path(scratch))
+
+
+def _is_interleaved(storage: Storage, topics: Collection[Topic]) -> bool:
+    """A recorder writes messages as they come. A script may write one topic after another."""
+    unseen, latest = set(topics) & set(storage.topics.values()), 0
+    with suppress(Exception):  # reading will meet the same damage, and report it
+        for topic, time, _ in storage.records(topics) if len(unseen) > 1 else ():
+            if topic in unseen and time < latest - LARGEST_DISORDER:
+                return False
+            unseen.discard(topic)
+            latest = max(latest, time)
+            if not unseen:
+                break
+    return True
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,6 +1,7 @@
-"""MCAP files: through rosbags and the file's index or, when a crash left none, record by record."""
+"""MCAP files, record by record."""
 
 import struct
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -19,33 +20,23 @@ RECORD_HEAD = struct.Struct("<BQ")  # kind, size
 MESSAGE_HEAD = struct.Struct("<H4xQ8x")  # channel, log time
 
 
-def open_mcap(path: Path) -> Storage:
-    with suppress(Exception):  # also ROS 1 messages in MCAP, which rosbags refuses
-        return IndexedMcap(path)
-    return ScannedMcap(path)
-
-
-class IndexedMcap(Storage):
+class McapStorage(Storage):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        with Reader(path) as reader:
+        try:
+            self._read_summary()
+        except Exception:  # a crash left none, or the messages are ROS 1's, which rosbags refuses
+            self._find_topics()
+
+    def _read_summary(self) -> None:
+        with Reader(self.path) as reader:
             self.topics = {
                 connection.id: Topic(connection.topic, connection.msgtype, connection.msgdef.data, "cdr")
                 for connection in reader.connections
                 if connection.msgcount
             }
 
-    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
-        if wanted := self._numbers(topics):
-            with Reader(self.path) as reader:
-                connections = [connection for connection in reader.connections if connection.id in wanted]
-                for connection, time, data in reader.messages(connections):
-                    yield wanted[connection.id], time, data
-
-
-class ScannedMcap(Storage):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
+    def _find_topics(self) -> None:
         schemas, channels = {0: ("", "")}, {}
         self.cut_short = True
         with suppress(Exception):
@@ -78,7 +69,11 @@ class ScannedMcap(Storage):
                 if kind == CHUNK:
                     fields = BytesIO(content[28:])  # past its times, its size and its checksum
                     compression = read_string(fields)
-                    yield from _records(BytesIO(decompress(fields.read()[8:], compression)))
+                    size, checksum = struct.unpack_from("<QI", content, 16)
+                    chunk = decompress(fields.read()[8:], compression)
+                    if checksum and len(chunk) == size and zlib.crc32(chunk) != checksum:
+                        raise ValueError("a chunk's checksum is wrong")
+                    yield from _records(BytesIO(chunk))
                 else:
                     yield kind, content
 

@@ -15,7 +15,6 @@ class SqliteStorage(Storage):
         with closing(self._connect()) as database:
             try:
                 used = {number for (number,) in database.execute("SELECT DISTINCT topic_id FROM messages")}
-                database.execute("SELECT count(timestamp), max(timestamp) FROM messages").fetchall()  # tries the index
             except sqlite3.DatabaseError:
                 self.cut_short = True
                 database.execute("PRAGMA writable_schema = ON")  # despite its name: accept a file that lacks pages
@@ -39,7 +38,7 @@ class SqliteStorage(Storage):
 
     def _select(self, numbers: list[int]) -> Iterator[tuple[int, int, bytes]]:
         among = ",".join("?" * len(numbers))
-        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({among}) ORDER BY timestamp"
+        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({among}) ORDER BY rowid"
         with closing(self._connect()) as database:
             yield from database.execute(query, numbers)
 

@@ -1,6 +1,7 @@
 """What the readers of a bag's files have in common.
 
-rosbags decodes the messages, but it opens only files that were closed properly. These readers go on where it stops.
+rosbags decodes the messages. Its own readers open only files that were closed properly, and sort by log time, which
+would shuffle together what came before and after a simulator's reset.
 """
 
 import bz2
@@ -47,7 +48,7 @@ class Storage(ABC):
 
     @abstractmethod
     def records(self, topics: Collection[Topic]) -> Iterator[Record]:
-        """These topics' messages, in the order in which they were logged."""
+        """These topics' messages, in the order in which they were written."""
 
     def _numbers(self, topics: Collection[Topic]) -> dict[int, Topic]:
         return {number: topic for number, topic in self.topics.items() if topic in topics}

@@ -96,7 +96,7 @@ class AudioDecoder:
         return self._decode_mp3(mp3.Mp3Decoder(MAX_MESSAGE_SECONDS), chunks)
 
     def _decode_mp3(self, decoder: mp3.Mp3Decoder, chunks: list[_Chunk]) -> list[Sound]:
-        self._mp3 = self._pcm = None
+        was_running, self._mp3, self._pcm = decoder is self._mp3, None, None
         sounds = []
         for chunk in chunks:
             samples, lead = decoder.decode(chunk.data)
@@ -104,7 +104,7 @@ class AudioDecoder:
         rest = chunks[-1]._replace(data=decoder.rest)
         if not decoder.lost:
             self._mp3 = decoder
-        elif any(len(sound.samples) for sound in sounds):
+        elif not was_running or any(len(sound.samples) for sound in sounds):
             self._held = [rest._replace(data=rest.data[-mp3.SEARCH_BYTES // 2 :])]  # a closing tag, or damage
         else:
             return self._decode_bytes(rest)  # a new publisher, with another format
