@@ -32,11 +32,11 @@ def until(condition, seconds=30.0, wait=lambda: time.sleep(0.02)):
 class Process:
     """`evaluator` with these arguments, until the end of a `with` block. `output` holds stdout and stderr."""
 
-    def __init__(self, *arguments, program=(sys.executable, "-m", "evaluator_ros"), cwd=None):
+    def __init__(self, *arguments, program=(sys.executable, "-m", "evaluator_ros"), cwd=None, environment=None):
         self._log = TemporaryFile()  # noqa: SIM115
         self.popen = subprocess.Popen(
             [*program, *map(str, arguments)],
-            env=os.environ | ROS_ENVIRONMENT,
+            env=os.environ | ROS_ENVIRONMENT | (environment or {}),
             cwd=cwd,
             stdout=self._log,
             stderr=subprocess.STDOUT,
