@@ -1,0 +1,132 @@
+"""A Pepper that speaks and gestures for ever, for the live, bag and soak benchmarks.
+
+Its voice is 22,050 Hz in chunks of 512 samples, and each joint state has 40 joints. As a script, it publishes them.
+"""
+
+import argparse
+import heapq
+import itertools
+import os
+import struct
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy.signal import resample_poly
+
+from evaluator_ros.files.bag_types import known_types
+from evaluator_ros.files.joint_table import read_joint_table
+from evaluator_ros.messages.audio_types import AUDIO_CHUNK
+from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.ros.loopback import loopback_environment
+
+RATE, CHUNK, JOINTS = 22_050, 512, 40
+FIRST_WORD = 3  # seconds into the recording
+LAP_CHUNKS = 2756  # 64 s, after which the recording starts again
+LAP = LAP_CHUNKS * CHUNK / RATE
+TYPES = {"audio": AUDIO_CHUNK, "joint_states": JOINT_STATE}
+
+
+class Pepper:
+    def __init__(self, shared, hertz=100, joints=JOINTS):
+        self.urdf = shared / "samples/robots/pepper.urdf"
+        samples, rate = soundfile.read(shared / "corpus/zeroeggs/067_Speech_2.flac")
+        self.chunks = (
+            resample_poly(samples[FIRST_WORD * rate :], RATE, rate)
+            .astype(np.float32)[: LAP_CHUNKS * CHUNK]
+            .reshape(-1, CHUNK)
+        )
+        table = read_joint_table(shared / "samples/robots/pepper_067_Speech_2.csv")
+        times = np.linspace(0, LAP, round(LAP * hertz), endpoint=False)
+        self.names = [*table.names, *(f"OtherJoint{number}" for number in range(joints - len(table.names)))]
+        self.poses = np.zeros((len(times), joints))
+        self.poses[:, : len(table.names)] = np.transpose(
+            [np.interp(FIRST_WORD + times, table.times, x) for x in table.positions.T]
+        )
+
+    def events(self, audio, joints):
+        """For ever: the time, the topic, and the item of a lap's `audio` or `joints` that is due then."""
+
+        def stream(topic, items):
+            return ((number * LAP / len(items), topic, item) for number, item in enumerate(itertools.cycle(items)))
+
+        return heapq.merge(stream("audio", audio), stream("joint_states", joints), key=lambda event: event[0])
+
+    def serialized(self):
+        """`events` of CDR bytes, for `stamped`."""
+        store = known_types()
+        header = store.types["std_msgs/msg/Header"](store.types["builtin_interfaces/msg/Time"](0, 0), "")
+
+        def cdr(topic, *fields):
+            return bytes(store.serialize_cdr(store.types[TYPES[topic]](header, *fields), TYPES[topic]))
+
+        audio = [cdr("audio", RATE, 1, chunk) for chunk in self.chunks]
+        return self.events(audio, [cdr("joint_states", self.names, pose, pose * 0, pose * 0) for pose in self.poses])
+
+
+def stamped(data, seconds):
+    return data[:4] + struct.pack("<iI", *divmod(round(seconds * 1e9), 10**9)) + data[12:]
+
+
+def argument_parser(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("shared", nargs="?", type=Path, default="../shared", help="the folder of real recordings")
+    return parser
+
+
+@contextmanager
+def running(*arguments):
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def evaluator_node(shared):
+    urdf = shared / "samples/robots/pepper.urdf"
+    return running("-m", "evaluator_ros", "node", "--ros-args", "-p", f"urdf:={urdf}", "--log-level", "error")
+
+
+def start_ros(name):
+    import rclpy
+
+    os.environ.update(loopback_environment())
+    os.environ.setdefault("ROS_DOMAIN_ID", "57")
+    rclpy.init()
+    return rclpy.create_node(name)
+
+
+def publishers(node):
+    from sensor_msgs.msg import JointState
+
+    from evaluator_ros.msg import AudioChunk
+
+    return {
+        topic: node.create_publisher(kind, topic, 500)
+        for topic, kind in zip(TYPES, (AudioChunk, JointState), strict=True)
+    }
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--clock", type=float, default=0.0, help="seconds by which its clock is off")
+    options = parser.parse_args()
+    events = Pepper(options.shared).serialized()
+    topics = publishers(start_ros("pepper"))
+    while not all(publisher.get_subscription_count() for publisher in topics.values()):
+        time.sleep(0.01)
+    start = time.time()
+    print(start, flush=True)
+    for due, topic, data in events:
+        time.sleep(max(start + due - time.time(), 0))
+        topics[topic].publish(stamped(data, start + due + options.clock))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,88 @@
+"""The node's CPU, memory and delay, beside an empty rclpy node that listens to the same topics at the same time.
+
+The delay runs from publishing the last message that a window needs until its score arrives back in this process.
+"""
+
+import os
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import psutil
+import rclpy
+from _pepper import Pepper, argument_parser, evaluator_node, publishers, running, stamped, start_ros
+
+from evaluator_ros.core.frames import FPS, WINDOW_REACH
+from evaluator_ros.messages.stamps import to_seconds
+from evaluator_ros.msg import GestureScore
+
+WARM_UP = 5  # seconds
+EMPTY_NODE = """
+import rclpy
+from sensor_msgs.msg import JointState
+from evaluator_ros.msg import AudioChunk
+
+rclpy.init()
+node = rclpy.create_node("empty")
+node.create_subscription(AudioChunk, "audio", lambda message: None, 500)
+node.create_subscription(JointState, "joint_states", lambda message: None, 500)
+rclpy.spin(node)
+"""
+
+
+def measure(node, shared, hertz, seconds):
+    events, topics, scores = Pepper(shared, hertz).serialized(), publishers(node), []
+    # They wait in its queue until the end, each with the time at which it came.
+    listener = node.create_subscription(
+        GestureScore,
+        "evaluator/score",
+        lambda score, info: scores.append((score, info["received_timestamp"] / 1e9)),
+        4900,
+    )
+    with ExitStack() as stack:
+        children = {"empty node": running("-c", EMPTY_NODE), "Evaluator": evaluator_node(shared)}
+        processes = {name: psutil.Process(stack.enter_context(child).pid) for name, child in children.items()}
+        while min(publisher.get_subscription_count() for publisher in topics.values()) < len(processes):
+            time.sleep(0.05)
+        start, sent, warm = time.time(), [], False
+        for due, topic, data in events:
+            if due > WARM_UP and not warm:
+                warm = [process.cpu_percent() for process in processes.values()]
+            if due > WARM_UP + seconds:
+                break
+            time.sleep(max(start + due - time.time(), 0))
+            if topic == "joint_states":  # the audio of a moment is sent before its joints are
+                sent.append((start + due, time.time()))
+            topics[topic].publish(stamped(data, start + due))
+        usage = {name: (process.cpu_percent(), process.memory_info().rss / 1e6) for name, process in processes.items()}
+    heard = -1
+    while heard < len(scores):
+        heard = len(scores)
+        rclpy.spin_once(node, timeout_sec=0.2)
+    node.destroy_subscription(listener)
+    for publisher in topics.values():
+        node.destroy_publisher(publisher)
+
+    stamps, sent_at = np.transpose(sent)
+    ends, arrivals = np.transpose([(to_seconds(s.header.stamp) + (WINDOW_REACH + 1) / FPS, at) for s, at in scores])
+    counted = (ends > start + WARM_UP) & (ends < stamps[-1])
+    delays = 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
+    print(f"\nJoints at {hertz} Hz for {seconds} s; load average {os.getloadavg()[0]:.1f}")
+    for name, (cpu, megabytes) in usage.items():
+        print(f"{name:11} {cpu:5.1f} % of a core ({cpu / usage['empty node'][0]:.2f})  {megabytes:4.0f} MB")
+    median, p99, most = np.percentile(delays, [50, 99, 100])
+    print(f"{len(delays)} scores; delay: median {median:.1f} ms, p99 {p99:.1f} ms, most {most:.1f} ms")
+
+
+def main():
+    parser = argument_parser(__doc__)
+    parser.add_argument("--seconds", type=int, default=100, help="at most 230; the verdict is dearest at 90")
+    parser.add_argument("--hertz", type=int, nargs="+", default=[100, 1000])
+    options = parser.parse_args()
+    node = start_ros("benchmark")
+    for hertz in options.hertz:
+        measure(node, options.shared, hertz, options.seconds)
+
+
+if __name__ == "__main__":
+    main()
