@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 from threading import Thread
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 
 from evaluator_ros.dashboard.board import Board
 from evaluator_ros.dashboard.server import serve
 from evaluator_ros.messages.scores import GESTURE_SCORE, SCORE_TOPIC, UTTERANCE, UTTERANCE_TOPIC
+from evaluator_ros.ros.clocks import steady_timer
 from evaluator_ros.ros.inbox import Inbox
 
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
@@ -41,7 +41,7 @@ def dashboard_node(port: int, open_browser: bool) -> Node:
         for inbox in inboxes:
             inbox.refresh()
 
-    node.create_timer(REFRESH_SECONDS, refresh, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    steady_timer(node, REFRESH_SECONDS, refresh)
     url = serve(board, port)
     node.get_logger().info(f"the dashboard is at {url}")
     if open_browser and os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:  # a text browser would take the terminal

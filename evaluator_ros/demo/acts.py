@@ -74,4 +74,5 @@ def beat_gestures(beats: FloatArray, seconds: float) -> JointTable:
 def _scatter(beats: FloatArray) -> FloatArray:
     """As many beats, over as long and no closer together, with no regard for the speech."""
     closest = np.arange(len(beats)) * STRESS_GAP_SECONDS
-    return closest + np.sort(np.random.default_rng(0).uniform(beats[0], beats[-1] - closest[-1], len(beats)))
+    spare = np.random.default_rng(0).uniform(beats[0], beats[-1] - closest[-1], len(beats))
+    return np.asarray(closest + np.sort(spare))

@@ -15,9 +15,10 @@ from evaluator_ros.core.wording import describe
 from evaluator_ros.demo.acts import Act
 from evaluator_ros.files.bag_writer import BagWriter
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
-from evaluator_ros.messages.stamps import NANOSECONDS, to_seconds
+from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
 from evaluator_ros.play.player import QUEUE_DEPTH, Player
+from evaluator_ros.ros.clocks import now
 from evaluator_ros.ros.script import Script
 
 RECORDED = {"audio": AudioChunk, "joint_states": JointState, SCORE_TOPIC: GestureScore, UTTERANCE_TOPIC: Utterance}
@@ -45,7 +46,7 @@ class Show:
                 yield
             print(f"\nAct {number} of {len(self._acts)}: gestures {act.title}")
             print(f"  time  {'0':<{BAR_WIDTH - 3}}chance{'1':>{BAR_WIDTH - 2}}  score", flush=True)
-            self._start, self._unprinted = self._now(), []
+            self._start, self._unprinted = now(self._node), []
             yield from player.play(act.performance)
             print(describe(self._verdict))
             results.append((act.title, self._verdict.synchrony, self._verdict.p_value, self._verdict.lag))
@@ -54,9 +55,9 @@ class Show:
 
     def _record(self, description: str) -> None:
         def write(topic: str, type_name: str, data: bytes) -> None:
-            self._bag.serialized(f"/{topic}", type_name, data, self._now())
+            self._bag.serialized(f"/{topic}", type_name, data, now(self._node))
 
-        self._bag.description(description, self._now())
+        self._bag.description(description, now(self._node))
         for topic, kind in RECORDED.items():
             type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             self._node.create_subscription(kind, topic, partial(write, topic, type_name), QUEUE_DEPTH, raw=True)
@@ -69,10 +70,6 @@ class Show:
         if len(self._unprinted) == FPS:
             print(f"{elapsed:4.0f} s  {_summary(self._unprinted)}", flush=True)
             self._unprinted.clear()
-
-    def _now(self) -> float:
-        nanoseconds: int = self._node.get_clock().now().nanoseconds
-        return nanoseconds / NANOSECONDS
 
 
 def _summary(messages: Sequence[Any]) -> str:

@@ -13,9 +13,10 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
+from evaluator_ros.messages.stamps import stamp_fields
 from evaluator_ros.msg import AudioChunk
 from evaluator_ros.play.performance import Performance
+from evaluator_ros.ros.clocks import now
 from evaluator_ros.ros.script import Script, pause
 
 CHUNKS_A_SECOND = 50
@@ -31,7 +32,7 @@ class Cue(NamedTuple):
 
 class Player:
     def __init__(self, node: Node, description: str) -> None:
-        self._clock = node.get_clock()
+        self._node = node
         self._audio = node.create_publisher(AudioChunk, "audio", QUEUE_DEPTH)
         self._joints = node.create_publisher(JointState, "joint_states", QUEUE_DEPTH)
         if description:
@@ -45,17 +46,17 @@ class Player:
 
     def wait_for_listeners(self) -> Script:
         """DDS drops what is published before a subscriber is found."""
-        while self.unheard or not self._now():  # simulated time is 0 until /clock comes
+        while self.unheard or not now(self._node):
             yield
         yield from pause(SETTLE_SECONDS)
 
     def play(self, performance: Performance) -> Script:
         """Each message goes out at its own time, which is its stamp. For audio, that is the first sample's."""
-        start = self._now()
+        start = now(self._node)
         for cue in heapq.merge(self._chunks(performance), self._poses(performance), key=lambda cue: cue.offset):
             if cue.offset >= performance.seconds:
                 break
-            while self._now() < start + cue.offset:
+            while now(self._node) < start + cue.offset:
                 yield
             cue.message.header.stamp = Time(**stamp_fields(start + cue.offset))
             cue.publisher.publish(cue.message)
@@ -75,7 +76,3 @@ class Player:
             known = {name: value for name, value in zip(table.names, row.tolist(), strict=True) if math.isfinite(value)}
             if known:
                 yield Cue(float(time), self._joints, JointState(name=list(known), position=list(known.values())))
-
-    def _now(self) -> float:
-        nanoseconds: int = self._clock.now().nanoseconds
-        return nanoseconds / NANOSECONDS

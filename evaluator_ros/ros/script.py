@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 
 import rclpy
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
+
+from evaluator_ros.ros.clocks import steady_timer
 
 Script = Iterator[None]
 
@@ -23,7 +24,7 @@ def scripted_node(name: str, make_script: Callable[[Node], Script]) -> Node:
         except StopIteration:
             rclpy.try_shutdown()
 
-    node.create_timer(STEP_SECONDS, step, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    steady_timer(node, STEP_SECONDS, step)
     return node
 
 

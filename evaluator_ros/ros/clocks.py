@@ -1,0 +1,20 @@
+"""A node's two kinds of time: its own clock, which may be simulated, and the steady one."""
+
+from collections.abc import Callable
+
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.timer import Timer
+
+from evaluator_ros.messages.stamps import NANOSECONDS
+
+
+def now(node: Node) -> float:
+    """Seconds on the node's clock. Simulated time is 0 until /clock comes."""
+    nanoseconds: int = node.get_clock().now().nanoseconds
+    return nanoseconds / NANOSECONDS
+
+
+def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:
+    """A timer that runs on while a simulation is paused."""
+    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
