@@ -4,6 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 
 def print_json(record: Mapping[str, object]) -> None:
@@ -21,6 +22,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def note_left_out(left_out: Iterable[tuple[Path, str]]) -> None:
+    for path, cause in left_out:
+        note(f"Left out {path}: {cause}")
 
 
 def _plain(value: object) -> object:

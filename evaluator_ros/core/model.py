@@ -5,6 +5,7 @@ codes. Scoring the true pairing and scoring the same motion at wrong times are t
 """
 
 import hashlib
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
@@ -75,6 +76,14 @@ class Model(ABC):
         self.code_reach = WINDOW_REACH - spec.reach  # codes on each side of a window's centre
         self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
         self._session = session
+
+    @property
+    def speakers(self) -> set[str]:
+        """Those it was trained or tuned on, as far as it says."""
+        try:
+            return set(json.loads(self.metadata.get("speakers", "[]")))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the speakers in the metadata of {self.label} are not a JSON list.") from error
 
     def __reduce__(self) -> tuple[Any, ...]:
         return open_model, (self.onnx,)  # so that joblib can hand a model to its workers

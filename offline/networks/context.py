@@ -1,31 +1,36 @@
-"""A frame seen among its neighbours. Standardising there is what makes gain, voice and body size irrelevant."""
+"""A frame seen among its neighbours. Measuring against them is what makes gain, voice and body size irrelevant."""
 
 import torch
 from torch import Tensor
+from torch.nn.functional import avg_pool1d, max_pool1d
 
 
 class Context:
-    """The `reach` frames on each side of every frame that has them. Views are shaped (batch, frames, neighbours)."""
+    """Features as (batch, columns, frames), with 0 where unknown. Results lack `reach` frames at each end."""
 
     def __init__(self, features: Tensor, reach: int) -> None:
-        self._neighbours = torch.arange(features.shape[1] - 2 * reach)[:, None] + torch.arange(2 * reach + 1)
-        missing = features[..., 0].isnan()
-        self.features = torch.where(missing[..., None], 0.0, features)
-        self.known = self.view((~missing).float())
-        self.centre_known = self.known[..., reach : reach + 1]
-        self._shares = self.known / self.known.sum(-1, keepdim=True).clamp(min=1)
+        features = features.transpose(1, 2)
+        missing = features[:, :1].isnan()
+        self.features = torch.where(missing, 0.0, features)
+        self.known = (~missing).float()
+        self._reach = reach
 
-    def view(self, values: Tensor) -> Tensor:
-        return values[:, self._neighbours]
+    def centre(self, values: Tensor) -> Tensor:
+        return trim(values, self._reach)
 
-    def mean(self, view: Tensor) -> Tensor:
-        return (view * self._shares).sum(-1, keepdim=True)
+    def mean(self, values: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+        """Over the known neighbours, so that padding is never evidence."""
+        weights, width = self.known * weights, 2 * self._reach + 1
+        return avg_pool1d(values * weights, width, 1) / (avg_pool1d(weights, width, 1) + 1e-6)
 
-    def centred(self, view: Tensor) -> Tensor:
-        """Differences from the mean. Unknown frames get 0, so that padding is never evidence."""
-        return (view - self.mean(view)) * self.known
+    def peak(self, values: Tensor) -> Tensor:
+        return max_pool1d(torch.where(self.known > 0, values, -1e3), 2 * self._reach + 1, 1)
 
-    def standardised(self, view: Tensor, floor: float) -> Tensor:
-        """Centred and scaled to unit variance. Variation well below `floor` is not blown up."""
-        centred = self.centred(view)
-        return centred / (self.mean(centred * centred) + floor**2).sqrt()
+
+def trim(values: Tensor, frames: int) -> Tensor:
+    return values[..., frames:-frames]
+
+
+def change(values: Tensor, known: Tensor) -> Tensor:
+    """Each frame minus the one before, for all frames but the outer two; 0 where either is unknown."""
+    return ((values[..., 1:] - values[..., :-1]) * known[..., 1:] * known[..., :-1])[..., :-1]

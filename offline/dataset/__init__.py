@@ -1,0 +1,1 @@
+"""From recordings to a balanced table of matched and mismatched pairs, with their features."""

@@ -1,0 +1,1 @@
+"""The thesis's feature study: which speech and motion features go together, and at what delay."""

@@ -1,0 +1,70 @@
+"""One training step of each kind of network: draw a batch, and say how wrong the network is on it."""
+
+import numpy as np
+import torch
+from evaluator_ros.offline.networks.network import Network
+from evaluator_ros.offline.networks.towers import REACH, Towers
+from evaluator_ros.offline.training.pool import Pool
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.frames import FPS, WINDOW_REACH
+
+THESIS_BATCH = 2560
+PAIR = 1
+GROUPS, STRETCHES = 4, 12  # speakers in a batch of the towers, and stretches of each
+STRETCH_REACH = 25  # codes on each side of a stretch's centre
+TEMPO_RANGE = 0.25  # log of the factor by which a stretch is at most sped up or slowed down
+TIMING_SPREAD = 0.6  # frames by which motion is moved against speech, as people's timing differs
+CUT_SHORT = 0.3  # share of windows that lose an end, as those at the edge of a short clip do
+
+
+def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
+    """Binary cross-entropy on a balanced batch. Half of its mismatches are drawn anew, so they cannot be memorised."""
+    half, quarter = THESIS_BATCH // 2, THESIS_BATCH // 4
+    drawn = random.integers(len(matched.centres), size=half + quarter)
+    heard = matched.centres[drawn]
+    seen = np.concatenate([heard[:half], matched.others(drawn[half:], random)])
+    listed = random.choice(mismatched.centres, quarter)
+    offsets = _offsets(THESIS_BATCH, WINDOW_REACH, random)
+    ours, theirs = offsets[: len(heard)], offsets[len(heard) :]
+    speech = torch.cat([matched.cut(matched.speech, heard, ours), mismatched.cut(mismatched.speech, listed, theirs)])
+    motion = torch.cat([matched.cut(matched.motion, seen, ours), mismatched.cut(mismatched.motion, listed, theirs)])
+    labels = (torch.arange(THESIS_BATCH) < half).float()
+    return binary_cross_entropy_with_logits(network.window_logits(speech, motion), labels)
+
+
+def tower_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
+    """Binary cross-entropy of every stretch of speech with every stretch of motion of the same speaker.
+
+    Codes are made once and paired many times, which gives far more mismatches than any table lists.
+    """
+    assert isinstance(network, Towers)
+    # A speaker with four times the minutes is drawn twice as often: variety matters more than length.
+    shares = np.sqrt([len(group) for group in matched.groups])
+    groups = random.choice(len(shares), GROUPS, p=shares / shares.sum())
+    centres = np.concatenate([random.choice(matched.groups[group], STRETCHES) for group in groups])
+    tempo = np.exp(random.uniform(-TEMPO_RANGE, TEMPO_RANGE, (len(centres), 1)))
+    offsets = _offsets(GROUPS, REACH + STRETCH_REACH, random).repeat(STRETCHES, axis=0) * tempo
+    timing = random.normal(0, TIMING_SPREAD, (len(centres), 1))
+    speech = matched.cut(matched.speech, centres, offsets)
+    motion = matched.cut(matched.motion, centres, offsets + timing, blend=True)
+
+    heard, seen = (codes.flatten(2).unflatten(0, (GROUPS, STRETCHES)) for codes in network.member_codes(speech, motion))
+    logits = torch.einsum("gsmc,gtmc->mgst", heard, seen)
+    places = torch.from_numpy(centres).view(GROUPS, STRETCHES)
+    apart = ((places[:, :, None] - places[:, None]).abs() > FPS).expand_as(logits)
+    true = logits.diagonal(dim1=2, dim2=3)
+    if PAIR:
+        return (softplus(logits - true[..., None]) * apart).sum() / apart.sum().clamp(min=1) + 0.2 * (
+            softplus(-true).mean() + (softplus(logits) * apart).sum() / apart.sum().clamp(min=1)
+        )
+    return softplus(-true).mean() + (softplus(logits) * apart).sum() / apart.sum().clamp(min=1)
+
+
+def _offsets(count: int, reach: int, random: np.random.Generator) -> FloatArray:
+    """Rows of frame offsets from -reach to reach, some with NaN in place of one end."""
+    offsets = np.arange(-reach, reach + 1.0)
+    kept = np.where(random.random((count, 1)) < CUT_SHORT, random.integers(0, reach, (count, 1)), reach)
+    return np.where(offsets * random.choice([-1, 1], (count, 1)) <= kept, offsets, np.nan)

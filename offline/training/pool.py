@@ -1,0 +1,63 @@
+"""Cuts windows out of examples on demand, so that a frame is stored once and not 61 times."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from evaluator_ros.offline.training.examples import Example
+from torch import Tensor
+
+from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.core.frames import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+
+FEWEST_VOICED = 6  # frames in a window that is worth learning from
+
+
+class Pool:
+    """Examples end to end. A place is an index into them, and `centres` are the places with speech around them."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        frames = [example.frames for example in examples]
+        self.speech = np.concatenate([part.speech for part in frames])
+        self.motion = np.concatenate([part.motion for part in frames])
+        self._ends = np.cumsum([len(part.f0) for part in frames])
+        self._starts = np.concatenate([[0], self._ends[:-1]])
+        by_group: dict[object, list[IntArray]] = {}
+        for example, start in zip(examples, self._starts, strict=True):
+            by_group.setdefault(example.group, []).append(start + _centres(example))
+        self.groups = [centres for parts in by_group.values() if len(centres := np.concatenate(parts))]
+        self.centres = np.concatenate([np.empty(0, int), *self.groups])
+        self._group_ends = np.cumsum([len(group) for group in self.groups])
+
+    def others(self, indices: IntArray, random: np.random.Generator) -> IntArray:
+        """For each index into `centres`, a random centre of the same group."""
+        groups = np.searchsorted(self._group_ends, indices, side="right")
+        others: IntArray = self.centres[
+            random.integers(np.append(0, self._group_ends)[groups], self._group_ends[groups])
+        ]
+        return others
+
+    def cut(self, values: FloatArray, centres: IntArray, offsets: FloatArray | IntArray, blend: bool = False) -> Tensor:
+        """`speech` or `motion` at these offsets from each centre. NaN beyond its example, and at NaN offsets.
+
+        An offset between two frames gives the nearer one or, with `blend`, their weighted mean.
+        """
+        example = np.searchsorted(self._ends, centres, side="right")[:, None]
+        places = centres[:, None] + offsets
+        inside = (places >= self._starts[example]) & (places <= self._ends[example] - 1)
+        places = np.where(inside, places, 0)
+        if blend:
+            below, share = places.astype(int), (places % 1).astype(np.float32)[..., None]
+            cut = values[below] * (1 - share) + values[np.ceil(places).astype(int)] * share
+        else:
+            cut = values[np.rint(places).astype(int)]
+        cut[~inside] = np.nan
+        return torch.from_numpy(cut)
+
+
+def _centres(example: Example) -> IntArray:
+    """Those of whole windows, or the middle of an example that is shorter than a window."""
+    usable = example.frames.voiced & np.isfinite(example.frames.speed)
+    if len(usable) < WINDOW_FRAMES:
+        return np.array([len(usable) // 2] * int(usable.sum() >= FEWEST_VOICED), int)
+    return np.flatnonzero(sliding_sums(usable, WINDOW_FRAMES) >= FEWEST_VOICED) + WINDOW_REACH

@@ -1,0 +1,1 @@
+"""Measures models and their peers on speakers whom they never met."""

@@ -1,0 +1,112 @@
+"""One set of trials, on which every scorer is measured."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from evaluator_ros.offline.dataset.clips import Clip, LeftOut
+from evaluator_ros.offline.dataset.features import load_clips
+from evaluator_ros.offline.validation import metrics
+from evaluator_ros.offline.validation.scoring import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
+from evaluator_ros.offline.validation.trials import Trial, make_trials
+from joblib import Parallel, delayed
+
+from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.framing import Frames
+from evaluator_ros.core.model import Model, ModelSpec
+from evaluator_ros.core.motion import BodyPart
+from evaluator_ros.errors import InputError
+
+TEST_SECONDS = (3, 8)
+LEAST_SPEAKER_SECONDS = 20  # a speaker with less is listed, but would only add noise to the mean
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A scorer's outcomes on the bench's trials: one list for each seed that it was trained with."""
+
+    name: str
+    runs: list[list[Outcome]]
+    met: frozenset[str] = frozenset()  # speakers it was trained or tuned on
+
+
+class Bench:
+    def __init__(self, clips: Sequence[Clip], cache: Path, parts: Sequence[BodyPart] = ("hands",)) -> None:
+        """Only clips that have all of `parts` are used, so that every scorer sees the same pairs."""
+        self._cache = cache
+        self.left_out: list[LeftOut] = []
+        for part in sorted({*parts, "hands"}, reverse=True):  # the hands last
+            self._frames, left_out = load_clips(clips, replace(PEER_FEATURES, part=part), cache)  # type: ignore[arg-type]
+            clips = list(self._frames)
+            self.left_out += left_out
+        self.clips = clips
+        self.trials = [trial for seconds in TEST_SECONDS for trial in make_trials(self._frames, seconds * FPS)]
+        if not self.trials:
+            cause = f" {self.left_out[0].path}: {self.left_out[0].cause}" if self.left_out else ""
+            raise InputError(f"no speaker has two stretches of {TEST_SECONDS[0]} s with speech and motion.{cause}")
+        self._seconds: Counter[str] = Counter()
+        for clip, frames in self._frames.items():
+            self._seconds[clip.speaker] += len(frames.f0) // FPS
+
+    def frames(self, spec: ModelSpec) -> dict[Clip, Frames]:
+        return load_clips(self.clips, spec, self._cache)[0]
+
+    def peers(self) -> list[Entry]:
+        beats = dict(zip(self.clips, Parallel()(map(delayed(find_beats), self.clips)), strict=True))
+        return [Entry(name, [run]) for name, run in peer_outcomes(self._frames, beats, self.trials).items()]
+
+    def outcomes(self, models: Sequence[Model], clips: Mapping[Clip, Frames]) -> list[Outcome]:
+        """Each speaker is scored by the first of the models that never met them, if there is one."""
+        by_speaker: dict[str, list[Trial]] = {}
+        for trial in self.trials:
+            by_speaker.setdefault(trial.clip.speaker, []).append(trial)
+        scored = Parallel()(
+            delayed(model_outcomes)(
+                min(models, key=lambda model: speaker in model.speakers),
+                {clip: frames for clip, frames in clips.items() if clip.speaker == speaker},
+                trials,
+            )
+            for speaker, trials in by_speaker.items()
+        )
+        queues = dict(zip(by_speaker, map(iter, scored), strict=True))
+        return [next(queues[trial.clip.speaker]) for trial in self.trials]
+
+    def records(self, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+        """A record for each scorer and group of speakers. Only the group `unseen` says how accurate a model is.
+
+        Every other scorer's record also holds by how much the first scorer leads it, with a paired interval.
+        """
+        met = frozenset().union(*(entry.met for entry in entries))
+        groups = [_group(trial.clip, met) for trial in self.trials]
+        for group in ("unseen", "seen in training", "generated"):
+            chosen = [index for index, name in enumerate(groups) if name == group]
+            for entry in entries if chosen else ():
+                yield {"scorer": entry.name, "group": group} | self._figures(entry, entries[0], chosen)
+
+    def _figures(self, entry: Entry, first: Entry, chosen: Sequence[int]) -> dict[str, Any]:
+        speakers = sorted({self.trials[index].clip.speaker for index in chosen})
+        counted = [speaker for speaker in speakers if self._seconds[speaker] >= LEAST_SPEAKER_SECONDS] or speakers
+        figures: dict[str, Any] = {"speakers": {speaker: {"counted": speaker in counted} for speaker in speakers}}
+        pooled: list[Outcome] = []
+        for seconds in TEST_SECONDS:
+            indices = [index for index in chosen if self.trials[index].frames == seconds * FPS]
+            trials = [self.trials[index] for index in indices]
+            wins, first_wins = (
+                np.mean([metrics.wins([run[index] for index in indices]) for run in scorer.runs], axis=0)
+                for scorer in (entry, first)
+            )
+            key = f"paired_{seconds}s"
+            figures[key] = metrics.mean_over_speakers(wins, trials, counted)._asdict()
+            if entry is not first:
+                figures[f"lead_{seconds}s"] = metrics.mean_over_speakers(first_wins - wins, trials, counted)._asdict()
+            for speaker in speakers:
+                figures["speakers"][speaker][key] = metrics.mean_over_speakers(wins, trials, [speaker])._asdict()
+            pooled = [run[index] for run in entry.runs for index in indices] or pooled  # the longest there are
+        return figures | {"auc": metrics.pair_auc(pooled)} | metrics.classification(pooled)
+
+
+def _group(clip: Clip, met: frozenset[str]) -> str:
+    return "generated" if clip.generated else "seen in training" if clip.speaker in met else "unseen"

@@ -1,0 +1,45 @@
+"""Cross-validation by speaker: for each fold, a model that has met none of its speakers."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
+from evaluator_ros.offline.training.examples import cut_examples
+from evaluator_ros.offline.training.recipes import Recipe
+from evaluator_ros.offline.training.trainer import train
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from evaluator_ros.core.framing import Frames
+from evaluator_ros.core.model import Model
+from evaluator_ros.errors import InputError
+
+
+def speaker_folds(clips: Mapping[Clip, Frames], count: int) -> list[frozenset[str]]:
+    """Speakers are dealt out in turn, those with the most speech first."""
+    lengths: Counter[str] = Counter()
+    for clip, frames in clips.items():
+        lengths[clip.speaker] += len(frames.f0)
+    if min(len(lengths), count) < 2:
+        raise InputError("cross-validation needs at least two speakers, in a `speaker` column, and two folds.")
+    speakers = [speaker for speaker, _ in lengths.most_common()]
+    return [frozenset(speakers[fold::count]) for fold in range(min(count, len(speakers)))]
+
+
+def train_on_clips(recipe: Recipe, clips: Mapping[Clip, Frames], seed: int = 0) -> Model:
+    """Every clip with real motion is trained on, for the recipe's full number of epochs."""
+    whole = [Pair(clip, clip, 0, 0, len(frames.f0), 1, "train") for clip, frames in clips.items() if not clip.generated]
+    return train(recipe, cut_examples(make_pairs(whole, seed), clips), seed=seed, progress=False).model
+
+
+def train_folds(recipe: Recipe, clips: Mapping[Clip, Frames], count: int, seeds: Sequence[int]) -> list[list[Model]]:
+    """For each seed, the model of each fold."""
+    folds = speaker_folds({clip: frames for clip, frames in clips.items() if not clip.generated}, count)
+    jobs = [
+        delayed(train_on_clips)(recipe, {clip: clips[clip] for clip in clips if clip.speaker not in fold}, seed)
+        for seed in seeds
+        for fold in folds
+    ]
+    models = iter(list(tqdm(Parallel(return_as="generator")(jobs), recipe.spec.name, len(jobs), disable=None)))
+    return [[next(models) for _ in folds] for _ in seeds]
