@@ -20,7 +20,7 @@ from evaluator_ros.core.speech_stream import check_rate
 LONGEST_PAUSE = 60.0  # without any message or call; after more, time has jumped
 LONGEST_OVERTAKING = 3.0  # by which one topic's messages may be handled before another's
 PROOF_OF_JUMP = 0.3  # for which stamps must disagree with the clock before it is set anew
-MOST_DOUBTED = 5000  # joint states held meanwhile
+MOST_HELD = 5000  # messages of each kind, meanwhile
 RECENT_AUDIO = 1.5  # is kept, in case it belongs after a jump that the joint states have yet to show
 
 CAUSES = {
@@ -46,6 +46,10 @@ class _JointState(NamedTuple):
 
 
 class LiveScorer:
+    _joint_arrival: float  # the latest
+    _doubted: list[_JointState]  # the latest joint states, if their stamps do not fit the clock
+    _recent_audio: deque[_Audio]  # since the last joint state that did
+
     def __init__(self, model: Model, audio_delay: float = 0.0) -> None:
         self.model = model
         self.audio_fault = ""  # why there is no audio, set by whoever decodes it
@@ -162,7 +166,7 @@ class LiveScorer:
         if self._doubted and abs(stamp - self._doubted[-1].stamp) > arrival - self._doubted[-1].arrival + JUMP:
             self._settle_doubts(-math.inf)
         self._doubted.append(_JointState(joints, values, stamp, arrival))
-        if arrival - self._doubted[0].arrival > PROOF_OF_JUMP or len(self._doubted) > MOST_DOUBTED:
+        if arrival - self._doubted[0].arrival > PROOF_OF_JUMP or len(self._doubted) > MOST_HELD:
             self._follow_jump()
         return False
 
@@ -210,8 +214,8 @@ class LiveScorer:
         self._run.set_muted(self._muted, -math.inf)
         self._repeats = RepeatedStamps()
         self._joint_arrival = -math.inf
-        self._doubted: list[_JointState] = []
-        self._recent_audio: deque[_Audio] = deque(maxlen=MOST_DOUBTED)
+        self._doubted = []
+        self._recent_audio = deque(maxlen=MOST_HELD)
 
     def _deliver(self) -> Progress:
         progress, self._pending = Progress.join(self._pending), []

@@ -37,7 +37,8 @@ class McapStorage(Storage):
             }
 
     def _find_topics(self) -> None:
-        schemas, channels = {0: ("", "")}, {}
+        schemas = {0: ("", "")}
+        channels: dict[int, Topic] = {}
         self.cut_short = True
         with suppress(Exception):
             for kind, content in self._scan():

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ class Mp3Decoder:
         except ImportError as error:
             raise InputError("the audio is MP3, which needs PyAV. Run `pip install av`, or publish PCM.") from error
         self._av = av
-        self._codec = av.CodecContext.create("mp3float", "r")
+        self._codec: Any = av.CodecContext.create("mp3float", "r")
         self._longest_seconds = longest_seconds
         self.rest = b""
         self.rate = 0

@@ -67,7 +67,7 @@ class PcmDecoder:
 
     def _numbers(self, data: bytes) -> FloatArray:
         """Whole samples, scaled to lie from -1 to 1."""
-        order, kind, _ = self._type
+        order, kind = self._type[0], self._type[1]
         if self._width == 3:
             triples = np.frombuffer(data, np.uint8).reshape(-1, 3)
             values = np.pad(triples, ((0, 0), (1, 0) if order == "<" else (0, 1))).view(f"{order}i4")[:, 0]

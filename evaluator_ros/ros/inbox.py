@@ -3,13 +3,11 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial, wraps
 from importlib import import_module
 from math import inf
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -18,6 +16,7 @@ from rclpy.timer import Timer
 
 from evaluator_ros.messages.joints import JOINT_STATE, JointReader
 from evaluator_ros.messages.stamps import NANOSECONDS
+from evaluator_ros.ros.clocks import now, steady_timer
 
 try:
     from rclpy.event_handler import SubscriptionEventCallbacks
@@ -25,8 +24,7 @@ except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
 HAS_MESSAGE_INFO = hasattr(Subscription, "CallbackType")  # not on Humble
-STEADY_CLOCK = Clock(clock_type=ClockType.STEADY_TIME)  # runs even while a simulation is paused
-RETRY_SECONDS = 0.002
+RETRIES, RETRY_SECONDS = 500, 0.002
 
 
 class Inbox:
@@ -60,13 +58,12 @@ class Inbox:
         self._clock = node.get_clock()
         self._subscription: Subscription | None = None
         self._retry: Timer | None = None
+        self._retries = RETRIES
+        self._missing: set[str] = set()  # types that are not installed
         self._sources: list[object] = []
         self._number = self._skipped_numbers = 0  # of the latest message, and since the last refresh
         self._match: tuple[str, bool, bool] | None = None
         self.refresh()
-        if not self._subscription and not self.publishers:
-            with suppress(ImportError, AttributeError):  # a type that is not installed is a fault once it is published
-                self._subscribe(types[0], reliable=True, durable=False)
 
     @property
     def type_name(self) -> str:
@@ -77,26 +74,18 @@ class Inbox:
         publishers = self._node.get_publishers_info_by_topic(self.name)
         self.publishers, self.fault = len(publishers), ""
         self._count_losses([peer.endpoint_gid for peer in publishers])
-        offered = {peer.topic_type for peer in publishers or self._other_listeners()}
-        usable = [name for name in (self.type_name, *self._types) if name in offered]
-        if publishers and not usable:
+        # With no publisher yet, another listener such as the loudspeaker's driver tells which type will come.
+        offered = {peer.topic_type for peer in publishers} or self._listeners_types(ours=False)
+        type_name = next((name for name in (self.type_name, *self._types) if name in offered), "")
+        profiles = [peer.qos_profile for peer in publishers if peer.topic_type == type_name]
+        if profiles:
+            reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
+            kept = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles)
+            self._follow(type_name, reliable, self._latched and kept)
+        elif publishers:
             self.fault = f"{self.name} has the type {min(offered)}. It must be {' or '.join(self._types)}."
-        if not usable:
-            return
-        profiles = [peer.qos_profile for peer in publishers if peer.topic_type == usable[0]]
-        reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in profiles)
-        durable = self._latched and all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for qos in profiles)
-        if self._subscription and usable[0] != self.type_name:
-            # DDS allows a process one type a topic, and the executor lets go of the old one only after we return.
-            self.close()
-            self._retry = self._node.create_timer(RETRY_SECONDS, self.refresh, clock=STEADY_CLOCK)
-        elif (usable[0], reliable, durable) != self._match:
-            try:
-                self._subscribe(usable[0], reliable, durable)
-            except (ImportError, AttributeError):
-                self.fault = f"{self.name} has the type {usable[0]}, which is not installed. Source its package."
-            except RuntimeError:
-                self.fault = f"cannot subscribe to {self.name} as {usable[0]}: this process uses it with another type"
+        elif not self._match or type_name not in ("", self.type_name):
+            self._follow(type_name or self._types[0], reliable=True, durable=False)
 
     def close(self) -> None:
         self._cancel_retry()
@@ -104,11 +93,35 @@ class Inbox:
             self._node.destroy_subscription(self._subscription)
         self._subscription = self._match = None
 
-    def _other_listeners(self) -> list[Any]:
-        """With no publisher yet, another listener such as the loudspeaker's driver tells which type will come."""
-        ours = self._node.get_name(), self._node.get_namespace()
-        listeners = self._node.get_subscriptions_info_by_topic(self.name) if len(self._types) > 1 else []
-        return [peer for peer in listeners if (peer.node_name, peer.node_namespace) != ours]
+    def _listeners_types(self, ours: bool) -> set[str]:
+        if len(self._types) == 1:
+            return set()
+        node = self._node.get_name(), self._node.get_namespace()
+        listeners = self._node.get_subscriptions_info_by_topic(self.name)
+        return {peer.topic_type for peer in listeners if ((peer.node_name, peer.node_namespace) == node) == ours}
+
+    def _follow(self, type_name: str, reliable: bool, durable: bool) -> None:
+        if (type_name, reliable, durable) == self._match:
+            return
+        problem = ""
+        if self._subscription and type_name != self.type_name:
+            # DDS allows a process one type a topic, and the executor lets go of the old one only after we return.
+            self.close()
+            self._retries = RETRIES
+        if self._retries and self._listeners_types(ours=True) - {type_name}:
+            self._retries -= 1
+            self._retry = steady_timer(self._node, RETRY_SECONDS, self.refresh)
+        elif type_name in self._missing:
+            problem = "which is not installed. Source its package."
+        else:
+            try:
+                self._subscribe(type_name, reliable, durable)
+            except (ImportError, AttributeError):
+                self._missing.add(type_name)
+            except RuntimeError:
+                problem = "but this node already uses it with another. Check the remappings."
+        if problem and self.publishers:
+            self.fault = f"{self.name} has the type {type_name}, {problem}"
 
     def _cancel_retry(self) -> None:
         if self._retry:
@@ -150,9 +163,9 @@ class Inbox:
         self._match = type_name, reliable, durable
 
     def _receive(self, data: bytes, info: dict[str, Any]) -> None:
-        now = time.time()
-        arrival = (info.get("received_timestamp") or 0) / NANOSECONDS or now
-        self.wait = now - arrival
+        taken = time.time()
+        arrival = (info.get("received_timestamp") or 0) / NANOSECONDS or taken
+        self.wait = taken - arrival
         self.counts["received"] += 1
         last, self._number = self._number, info.get("publication_sequence_number") or 0
         if last and self._number > last:
@@ -161,7 +174,7 @@ class Inbox:
             self.counts["stale"] += 1
             return
         if self._clock.ros_time_is_active:  # /clock waits in the same queue, so it needs no correction
-            arrival = self._clock.now().nanoseconds / NANOSECONDS
+            arrival = now(self._node)
         try:
             self._deliver(self.type_name, self._read(data), arrival)
         except Exception as error:

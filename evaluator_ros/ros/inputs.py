@@ -8,9 +8,12 @@ from rclpy.node import Node
 from evaluator_ros.messages.audio_types import AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed
 from evaluator_ros.messages.joints import JOINT_STATE
-from evaluator_ros.ros.inbox import STEADY_CLOCK, Inbox
+from evaluator_ros.ros.clocks import steady_timer
+from evaluator_ros.ros.inbox import Inbox
 
-STALE_SECONDS = 2.0  # input that has waited longer is dropped, so that an overloaded node does not fall behind
+# Seconds of waiting after which input is dropped, so that an overloaded node does not fall behind. Audio gets longer:
+# it is often sent well before it is heard.
+STALE_JOINTS, STALE_AUDIO = 2.0, 10.0
 AUDIO_DEPTH = 4000  # messages: a minute and a half of speech, sent at once in chunks of 512 samples
 JOINT_DEPTH = 500
 LOOKOUT_SECONDS = 0.02  # between looks for the audio's first publisher, whose type must be matched before it is heard
@@ -30,10 +33,10 @@ class Inputs:
 
         self._node, self._feed = node, feed
         self.audio = Inbox(
-            node, "audio", list(READERS), scoring(feed.on_audio), depth=AUDIO_DEPTH, stale_after=STALE_SECONDS
+            node, "audio", list(READERS), scoring(feed.on_audio), depth=AUDIO_DEPTH, stale_after=STALE_AUDIO
         )
         self.joints = Inbox(
-            node, "joint_states", [JOINT_STATE], scoring(feed.on_joints), depth=JOINT_DEPTH, stale_after=STALE_SECONDS
+            node, "joint_states", [JOINT_STATE], scoring(feed.on_joints), depth=JOINT_DEPTH, stale_after=STALE_JOINTS
         )
         self._others = [
             Inbox(node, "speaking", [SPEAKING], feed.on_speaking, latched=True),
@@ -41,7 +44,7 @@ class Inputs:
         ]
         if not feed.links:
             self._others.append(Inbox(node, "robot_description", [DESCRIPTION], feed.on_description, latched=True))
-        self._lookout = node.create_timer(LOOKOUT_SECONDS, self._refresh_audio, clock=STEADY_CLOCK)
+        self._lookout = steady_timer(node, LOOKOUT_SECONDS, self._refresh_audio)
         self.refresh()
 
     def refresh(self) -> None:

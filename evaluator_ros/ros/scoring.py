@@ -9,10 +9,10 @@ from std_msgs.msg import Header
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, score_fields, utterance_fields
-from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
+from evaluator_ros.messages.stamps import stamp_fields
 from evaluator_ros.msg import GestureScore, Utterance
+from evaluator_ros.ros.clocks import now, steady_timer
 from evaluator_ros.ros.diagnostics import Diagnostics
-from evaluator_ros.ros.inbox import STEADY_CLOCK
 from evaluator_ros.ros.inputs import Inputs
 
 TICK_SECONDS = 1 / FPS
@@ -32,7 +32,7 @@ class Scoring:
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
         self._inputs = Inputs(node, feed, self._on_due)
         self._diagnostics = Diagnostics(node, feed, self._inputs)
-        self._timer = node.create_timer(TICK_SECONDS, self._tick, clock=STEADY_CLOCK)
+        self._timer = steady_timer(node, TICK_SECONDS, self._tick)
 
     def reset(self) -> None:
         self._live.reset()
@@ -50,7 +50,7 @@ class Scoring:
         backlog = self._backlog()
         if backlog < LONGEST_BACKLOG or time.monotonic() - self._last_advance > backlog + 1:
             self._advance(arrival)
-            self._diagnostics.note_latency(self._now() - arrival)
+            self._diagnostics.note_latency(now(self._node) - arrival)
             self._refresh_verdict()
 
     def _tick(self) -> None:
@@ -60,8 +60,8 @@ class Scoring:
         self._inputs.audio.wait = self._inputs.joints.wait = 0.0
         self._ticks += 1
         try:
-            if backlog < LONGEST_BACKLOG and (now := self._now()):
-                self._advance(now)
+            if backlog < LONGEST_BACKLOG and (clock := now(self._node)):
+                self._advance(clock)
                 self._refresh_verdict()
             if self._ticks % TICKS_A_REFRESH == 0:
                 self._inputs.refresh()
@@ -73,9 +73,9 @@ class Scoring:
     def _backlog(self) -> float:
         return max(self._inputs.audio.wait, self._inputs.joints.wait)
 
-    def _advance(self, now: float) -> None:
+    def _advance(self, until: float) -> None:
         self._last_advance = time.monotonic()
-        windows, utterances = self._live.advance(now)
+        windows, utterances = self._live.advance(until)
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))
         self._diagnostics.note_windows(windows)
@@ -89,10 +89,6 @@ class Scoring:
         """Called just after a window went out, when the next is furthest off."""
         if self._windows_since_verdict >= VERDICT_SECONDS * FPS:
             self._verdict, self._windows_since_verdict = self._live.verdict(), 0
-
-    def _now(self) -> float:
-        nanoseconds: int = self._node.get_clock().now().nanoseconds
-        return nanoseconds / NANOSECONDS
 
 
 def _header(seconds: float) -> Header:

@@ -1,6 +1,5 @@
 """Audio messages to samples: every format, any cut, and bytes that are not what they seem."""
 
-import subprocess
 import sys
 from itertools import pairwise
 from types import SimpleNamespace
@@ -16,7 +15,7 @@ from evaluator_ros.api import score_arrays
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.bag import open_bag
 from evaluator_ros.messages.audio import MAX_MESSAGE_BYTES, AudioDecoder
-from evaluator_ros.messages.audio_types import AUDIO_CHUNK, AudioFormat
+from evaluator_ros.messages.audio_types import AUDIO_CHUNK, READERS, AudioFormat
 from evaluator_ros.messages.pcm import SAMPLE_FORMATS
 
 SPEECH = scripted().samples[RATE // 2 : 2 * RATE]
@@ -160,18 +159,14 @@ def test_soundless_frames_of_ever_changing_rates_end_quickly():
     assert decode([b"".join(3 * frame for frame in frames) * 2000]) == []
 
 
-def test_pcm_needs_no_pyav():
-    script = (
-        "import sys, types; from evaluator_ros.messages.audio import *;"
-        f"print(len(AudioDecoder(AudioFormat(8000)).decode({AUDIO_DATA!r}, types.SimpleNamespace(data=bytes(4000)), 0)),"
-        "'av' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "False"]
+def test_only_mp3_needs_pyav(monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert decode([PCM], sample_rate=RATE)
+    with pytest.raises(InputError, match="pip install av"):
+        decode([MP3], sample_rate=RATE)
 
 
 def test_every_audio_type_has_an_encoding_under_test():
-    from evaluator_ros.messages.audio_types import READERS
-
     assert {encoding.type_name for encoding in ENCODINGS.values()} == set(READERS)
 
 

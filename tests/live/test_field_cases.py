@@ -1,5 +1,6 @@
 """What real audio drivers, synthesisers and joint-state publishers send, scored as the node does and from a bag."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -244,7 +245,7 @@ def test_a_simulator_reset_mixes_nothing(back):
     assert "time jumps: 1" in notes
     restart = np.flatnonzero(np.diff(result.windows["time"]) < 0)[0] + 1
     assert np.nanmax(result.windows["hand_speed"][restart:]) < 1.1 * np.nanmax(from_file(scene).windows["hand_speed"])
-    assert_same_windows(result.__class__("", result.verdict, result.windows[restart:], []), from_file(scene), 0, 18)
+    assert_same_windows(replace(result, windows=result.windows[restart:]), from_file(scene), 0, 18)
 
 
 @pytest.mark.parametrize("speed", [0.5, 4])

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -45,7 +46,8 @@ def packages(request):
 
 def speak_and_move(robot, scene, chunks):
     robot.stop_clock_at_start(scene.urdf)
-    audio = robot.publisher(AudioChunk, "audio")
+    robot.until(lambda: robot.node.count_subscribers("audio"))
+    audio = robot.node.create_publisher(AudioChunk, "audio", 2000)  # and no wait: the first words must not be lost
     for one in chunks:
         audio.publish(one.serialized())
     robot.until_reported("audio messages", str(len(chunks)))
@@ -81,6 +83,7 @@ def test_real_speech_fits_its_own_motion_better_than_peppers_stock_animations(sh
             speak_and_move(robot, scene, voice(scene, 4096))
             means.append(robot.mean_score())
         assert means[-1] == pytest.approx(from_file(scene).verdict.score, abs=0.02)
+    print(f"live scores: own motion {means[0]:.3f}, stock animations {means[1]:.3f}")
     assert means[0] > means[1] + 0.03
 
 
@@ -107,7 +110,7 @@ def test_states_and_diagnostics_say_why_there_is_no_score():
         assert robot.process.stop(signal.SIGTERM) == 0
 
 
-def test_it_follows_publishers_that_come_go_and_stall_on_the_real_clock():
+def test_it_follows_publishers_that_come_and_go_on_the_real_clock():
     def play(audio, message, until):
         """Hums and waves until the condition holds."""
 
@@ -227,21 +230,31 @@ def test_a_bad_setting_gets_one_clear_message(parameters, words, tmp_path):
         assert words in message
 
 
-ONE_OF_EACH_TYPE = [name for name in ENCODINGS if "AudioStamped" not in name or "float32" in name]
+ONE_OF_EACH_TYPE = {name: one for name, one in ENCODINGS.items() if "AudioStamped" not in name or "float32" in name}
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_TYPE)
-def test_each_audio_type_is_discovered_and_scored(name, packages, tmp_path):
-    encoding = ENCODINGS[name]
-    origin = next((origin for origin, types in AUDIO_PACKAGES.items() if encoding.type_name in types), None)
-    environment = packages[origin].result() if origin else None
+def score_over_topics(robot, encoding, environment, path):
     traffic = encoding.traffic(SCENE)
-    messages = [(one.topic[1:], one.type_name, one.serialized().hex()) for one in traffic]
-    (tmp_path / "messages.json").write_text(json.dumps(messages))
+    path.write_text(json.dumps([(one.topic[1:], one.type_name, one.serialized().hex()) for one in traffic]))
     program = sys.executable, Path(__file__).with_name("publish_messages.py")
-    with stand(environment, use_sim_time=True, **encoding.parameters) as robot:
-        robot.stop_clock_at_start(URDF)
-        with Process(robot.node.get_namespace(), tmp_path / "messages.json", program=program, environment=environment):
-            robot.until_reported("audio messages", str(len(traffic) - len(encoding.info)))
-            robot.move(SCENE)
-        assert robot.mean_score() == pytest.approx(from_file(SCENE).verdict.score, abs=0.02)
+    robot.stop_clock_at_start(URDF)
+    with Process(robot.node.get_namespace(), path, program=program, environment=environment):
+        robot.until_reported("audio messages", str(len(traffic) - len(encoding.info)))
+        robot.move(SCENE)
+    return robot.mean_score()
+
+
+@pytest.mark.parametrize("built_here", [False, True], ids=["ROS's own and ours", "other projects'"])
+def test_each_audio_type_is_discovered_and_scored(built_here, packages, tmp_path):
+    """Side by side, as most of the time goes into waiting."""
+    cases = {}
+    with ExitStack() as stack:
+        for number, (name, encoding) in enumerate(ONE_OF_EACH_TYPE.items()):
+            origin = next((origin for origin, types in AUDIO_PACKAGES.items() if encoding.type_name in types), None)
+            if bool(origin) == built_here:
+                environment = packages[origin].result() if origin else None
+                robot = stack.enter_context(stand(environment, use_sim_time=True, **encoding.parameters))
+                cases[name] = robot, encoding, environment, tmp_path / f"{number}.json"
+        with ThreadPoolExecutor(len(cases)) as pool:
+            scores = dict(zip(cases, pool.map(lambda case: score_over_topics(*case), cases.values()), strict=True))
+    assert scores == pytest.approx(dict.fromkeys(cases, from_file(SCENE).verdict.score), abs=0.02)

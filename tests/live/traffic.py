@@ -232,7 +232,7 @@ def in_order(traffic):
 
 
 def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
-    """Scores after every message that completes a window, and 20 times a second. Gives the result and the notes."""
+    """Scores as time passes, a few windows at once to be quick. Gives the result and the notes."""
     feed = Feed(load_model(), None, (), AudioFormat(**audio_format), audio_delay)
     handlers = {
         "/audio": feed.on_audio,
@@ -247,12 +247,10 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
         while tick < arrival:
             steps.append(live.advance(tick))
             notes |= {*live.warnings(), live.cause()}
-            tick += 0.05
+            tick += 0.17
         if type_name == JOINT_STATE:
             message = Joints(message.name, message.position.tolist(), to_seconds(message.header.stamp))
         handlers[topic](type_name, message, arrival)
-        if live.due:
-            steps.append(live.advance(arrival))
     windows, utterances = Progress.join([*steps, live.finish()])
     notes |= {f"{name}: {count}" for name, count in live.counts.items()}
     return Result(live.model.label, live.verdict(), windows, utterances), sorted(notes)
