@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.speech_stream import check_rate
+from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages import mp3
 from evaluator_ros.messages.audio_types import AudioFormat, read_packet
@@ -12,7 +12,6 @@ from evaluator_ros.messages.pcm import PcmDecoder, is_noise, sample_type
 DEFAULT_FORMAT = AudioFormat(sample_format="S16LE", channels=1)
 PCM_CODINGS = ("", "wave", "wav", "pcm", "raw")
 
-MAX_CHANNELS = 64
 MAX_MESSAGE_BYTES = 64 << 20
 MAX_MESSAGE_SECONDS = 600
 
@@ -37,8 +36,8 @@ def check_format(stated: AudioFormat) -> None:
     """Refuse whatever is stated and cannot be right."""
     if stated.sample_rate:
         check_rate(stated.sample_rate)
-    if not 0 <= stated.channels <= MAX_CHANNELS:
-        raise InputError(f"channels is {stated.channels}, outside 1 to {MAX_CHANNELS}")
+    if not 0 <= stated.channels <= MOST_CHANNELS:
+        raise InputError(f"channels is {stated.channels}, outside 1 to {MOST_CHANNELS}")
     if stated.sample_format:
         sample_type(stated.sample_format)
 

@@ -94,7 +94,9 @@ class Diagnostics:
         warnings = self._feed.live.warnings()
         if not self._node.get_clock().now().nanoseconds:
             warnings.append("use_sim_time is set, but nothing publishes /clock")
-        if not self._inputs.joints.publishers:
+        if self._inputs.joints.publishers:
+            warnings.append(self._feed.live.motion_fault())  # even while there is no audio either
+        else:
             warnings.append(f"nothing publishes {self._inputs.joints.name}")
         if new["stale messages dropped"]:
             warnings.append("overloaded: dropping stale input")

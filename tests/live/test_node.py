@@ -83,8 +83,7 @@ def test_real_speech_fits_its_own_motion_better_than_peppers_stock_animations(sh
             speak_and_move(robot, scene, voice(scene, 4096))
             means.append(robot.mean_score())
         assert means[-1] == pytest.approx(from_file(scene).verdict.score, abs=0.02)
-    print(f"live scores: own motion {means[0]:.3f}, stock animations {means[1]:.3f}")
-    assert means[0] > means[1] + 0.03
+    assert means[0] > means[1] + 0.1
 
 
 def test_states_and_diagnostics_say_why_there_is_no_score():
@@ -106,11 +105,19 @@ def test_states_and_diagnostics_say_why_there_is_no_score():
         assert "outside" in robot.set_parameter("sample_rate", 5).reason
         assert robot.set_parameter("sample_rate", 16_000.0).successful
         robot.until_reported("message", "no joint states for l_shoulder, l_elbow, r_shoulder, r_elbow")
-        assert robot.scores[-1].state == State.NO_MOTION
+        robot.until(lambda: robot.scores[-1].state == State.NO_MOTION)
         assert robot.process.stop(signal.SIGTERM) == 0
 
 
-def test_it_follows_publishers_that_come_and_go_on_the_real_clock():
+# Humble's rclpy has neither the events executor nor MessageInfo.
+AS_ON_HUMBLE = (
+    "import sys; sys.modules['rclpy.experimental'] = None; from evaluator_ros.ros import inbox;"
+    "inbox.HAS_MESSAGE_INFO = False; from evaluator_ros.cli.main import main; sys.exit(main())"
+)
+
+
+@pytest.mark.parametrize("program", [("-m", "evaluator_ros"), ("-c", AS_ON_HUMBLE)], ids=["", "as on Humble"])
+def test_it_follows_publishers_that_come_and_go_on_the_real_clock(program):
     def play(audio, message, until):
         """Hums and waves until the condition holds."""
 
@@ -131,7 +138,7 @@ def test_it_follows_publishers_that_come_and_go_on_the_real_clock():
     def hum(pitch, rate):
         return sum(np.sin(2 * np.pi * k * pitch * np.arange(rate // 5) / rate) / k for k in range(1, 9)) / 4
 
-    with stand(sample_rate=8000) as robot:
+    with stand(program=(sys.executable, *program), sample_rate=8000) as robot:
         robot.description.publish(String(data=URDF))
         audio = robot.node.create_publisher(Int16MultiArray, "audio", qos_profile_sensor_data)
         play(audio, Int16MultiArray(data=s16(hum(120, 8000)).tolist()), heard(120))
