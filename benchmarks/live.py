@@ -4,8 +4,10 @@ The delay runs from publishing the last message that a window needs until its sc
 """
 
 import os
+import re
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -28,6 +30,10 @@ node.create_subscription(AudioChunk, "audio", lambda message: None, 500)
 node.create_subscription(JointState, "joint_states", lambda message: None, 500)
 rclpy.spin(node)
 """
+
+
+def peak_megabytes(process):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
 
 
 def measure(node, shared, hertz, seconds):
@@ -54,7 +60,7 @@ def measure(node, shared, hertz, seconds):
             if topic == "joint_states":  # the audio of a moment is sent before its joints are
                 sent.append((start + due, time.time()))
             topics[topic].publish(stamped(data, start + due))
-        usage = {name: (process.cpu_percent(), process.memory_info().rss / 1e6) for name, process in processes.items()}
+        usage = {name: (process.cpu_percent(), peak_megabytes(process)) for name, process in processes.items()}
     heard = -1
     while heard < len(scores):
         heard = len(scores)
@@ -69,7 +75,7 @@ def measure(node, shared, hertz, seconds):
     delays = 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
     print(f"\nJoints at {hertz} Hz for {seconds} s; load average {os.getloadavg()[0]:.1f}")
     for name, (cpu, megabytes) in usage.items():
-        print(f"{name:11} {cpu:5.1f} % of a core ({cpu / usage['empty node'][0]:.2f})  {megabytes:4.0f} MB")
+        print(f"{name:11} {cpu:5.1f} % of a core ({cpu / usage['empty node'][0]:.2f})  {megabytes:4.0f} MB at most")
     median, p99, most = np.percentile(delays, [50, 99, 100])
     print(f"{len(delays)} scores; delay: median {median:.1f} ms, p99 {p99:.1f} ms, most {most:.1f} ms")
 

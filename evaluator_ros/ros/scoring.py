@@ -16,9 +16,9 @@ from evaluator_ros.ros.diagnostics import Diagnostics
 from evaluator_ros.ros.inputs import Inputs
 
 TICK_SECONDS = 1 / FPS
-TICKS_A_REFRESH = 4  # between looks at the publishers
+TICKS_A_REFRESH = 8  # between looks at the publishers
 LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
-VERDICT_SECONDS = 2  # between refreshes of the verdict, which costs as much as ten windows
+VERDICT_SECONDS = 4  # between refreshes of the verdict, which costs as much as ten windows
 SCORE_DEPTH = 200  # ten seconds
 
 
@@ -27,7 +27,7 @@ class Scoring:
         self._node, self._live = node, feed.live
         self._verdict = self._live.verdict()
         self._windows_since_verdict = self._ticks = 0
-        self._last_tick = self._last_advance = time.monotonic()
+        self._last_tick = self._last_due = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
         self._inputs = Inputs(node, feed, self._on_due)
@@ -48,7 +48,8 @@ class Scoring:
     def _on_due(self, arrival: float) -> None:
         # After a stall, catch up first: input that is still in the queue must not be taken for lost.
         backlog = self._backlog()
-        if backlog < LONGEST_BACKLOG or time.monotonic() - self._last_advance > backlog + 1:
+        if backlog < LONGEST_BACKLOG or time.monotonic() - self._last_due > backlog + 1:
+            self._last_due = time.monotonic()
             self._advance(arrival)
             self._diagnostics.note_latency(now(self._node) - arrival)
             self._refresh_verdict()
@@ -60,7 +61,8 @@ class Scoring:
         self._inputs.audio.wait = self._inputs.joints.wait = 0.0
         self._ticks += 1
         try:
-            if backlog < LONGEST_BACKLOG and (clock := now(self._node)):
+            idle = self._last_due < last_tick
+            if idle and backlog < LONGEST_BACKLOG and (clock := now(self._node)):
                 self._advance(clock)
                 self._refresh_verdict()
             if self._ticks % TICKS_A_REFRESH == 0:
@@ -74,14 +76,13 @@ class Scoring:
         return max(self._inputs.audio.wait, self._inputs.joints.wait)
 
     def _advance(self, until: float) -> None:
-        self._last_advance = time.monotonic()
         windows, utterances = self._live.advance(until)
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))
         self._diagnostics.note_windows(windows)
         self._windows_since_verdict += len(windows)
         for utterance in utterances:
-            self._verdict = self._live.verdict()
+            self._verdict, self._windows_since_verdict = self._live.verdict(), 0
             fields = utterance_fields(utterance, self._verdict, self._live.model.label)
             self._utterances.publish(Utterance(header=_header(utterance.start), **fields))
 
