@@ -184,7 +184,8 @@ class LiveScorer:
         end = min(self._run.now, doubted[0].arrival - self._clock.offset - self._run.origin)
         self._clock.set(doubted[0].stamp, doubted[0].arrival)
         self._restart(doubted[0].arrival, end)
-        for message in sorted([*audio, *doubted], key=lambda message: message.arrival):
+        held: list[_Audio | _JointState] = [*audio, *doubted]
+        for message in sorted(held, key=lambda message: message.arrival):
             if isinstance(message, _Audio):
                 self.add_audio(*message)
             else:
