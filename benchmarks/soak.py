@@ -61,9 +61,7 @@ class Watch:
         settled = self.memory[len(self.memory) // 4 :]
         print(f"{title}: {self.windows:,} windows, {self.lost} lost while both streams flowed")
         print(f"  memory after the first quarter: {min(settled) / 1e6:.1f} to {max(settled) / 1e6:.1f} MB")
-        print(
-            f"  longest wait for a score after each fault, with any pause in speech (a window: {WINDOW_FRAMES / FPS} s):"
-        )
+        print(f"  longest wait for a score after each fault, pauses included (a window: {WINDOW_FRAMES / FPS} s):")
         print("\n".join(f"    {name}: {seconds:.2f} s" for name, seconds in self.resumed_after.items()), flush=True)
 
 
