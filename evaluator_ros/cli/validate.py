@@ -31,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folds", type=positive_integer, default=4, metavar="N", help="for --recipe (default: 4)")
     parser.add_argument("--seeds", type=positive_integer, default=1, metavar="N", help="for --recipe (default: 1)")
     parser.add_argument("--epochs", type=positive_integer, metavar="N", help="for --recipe (default: its own)")
-    parser.add_argument("--cache", type=Path, metavar="DIR", help="keep the features here for the next run")
+    parser.add_argument(
+        "--cache", type=Path, metavar="DIR", help="keep features and fold models here, for the next run"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object a scorer and group of speakers")
     add_motion_arguments(parser)
     add_parallel_arguments(parser)
@@ -54,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
         entries = []
         for recipe in recipes:
             frames = bench.frames(recipe.spec)
-            seeds = train_folds(recipe, frames, options.folds, range(options.seeds))
+            seeds = train_folds(recipe, frames, options.folds, range(options.seeds), Path(cache))
             entries.append(Entry(f"{recipe.spec.name} recipe", [bench.outcomes(folds, frames) for folds in seeds]))
         for model in models:
             outcomes = bench.outcomes([model], bench.frames(model.spec))

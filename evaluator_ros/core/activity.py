@@ -35,4 +35,4 @@ def in_utterance(voiced: BoolArray) -> BoolArray:
     """Which frames lie in an utterance. The result lacks ACTIVITY_REACH frames at each end."""
     sustained = voiced[1:-1] & (voiced[:-2] | voiced[2:])  # one frame alone is a click
     grown = sliding_sums(sustained, 2 * _GROWTH + 1) > 0
-    return sliding_sums(~grown, PAUSE_FRAMES + 1) == 0
+    return sliding_sums(~grown, PAUSE_FRAMES + 1) < 1

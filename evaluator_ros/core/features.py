@@ -76,13 +76,6 @@ def loudness(block: SpeechBlock) -> FloatArray:
 
 
 @speech_feature()
-def band_loudness(block: SpeechBlock) -> FloatArray:
-    """The level in dB of three bands: the lowest harmonics, the first formant, and the higher formants."""
-    bands = ((75, 400), (400, 1200), (1200, 3600))
-    return decibels(np.column_stack([band_power(block.power, *band) for band in bands]))
-
-
-@speech_feature()
 def f0(block: SpeechBlock) -> FloatArray:
     """F0 in Hz; 0 where unvoiced."""
     return np.nan_to_num(block.pitch.f0)
@@ -101,7 +94,8 @@ def reaper_f0(block: SpeechBlock) -> FloatArray:
 
     pitch = run_reaper(block.samples, block.rate)
     nearest = np.searchsorted(pitch.times, block.centres / block.rate).clip(max=len(pitch.times) - 1)
-    return np.nan_to_num(pitch.f0[nearest])
+    hertz: FloatArray = np.nan_to_num(pitch.f0[nearest])
+    return hertz
 
 
 @motion_feature

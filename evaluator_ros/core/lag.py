@@ -10,28 +10,24 @@ from evaluator_ros.core.results import LagCurve
 
 LAG_REACH = 24  # frames searched each way: 1 s, and some room for a speaker's own habit
 LAGS = np.arange(-LAG_REACH, LAG_REACH + 1)
-FAR = 2 * LAG_REACH + 10  # frames from zero at which a search no longer touches the true one
-FEWEST_FRAMES = 2 * FAR + 2 * FPS
-SEARCHES = 400
-FALSE_ALARMS = 0.07  # share of searches at wrong times that may pass
+FEWEST_FRAMES = 6 * FPS
+SCRAMBLES, SEARCHES = 32, 16  # curves made by chance, and searches in each
+FALSE_ALARMS = 0.06  # share of searches at wrong times that may pass
+_PHASES = np.exp(2j * np.pi * np.arange(16) / 16)
 
 
 def lag_fits(speech: FloatArray, motion: FloatArray, random: np.random.Generator) -> FloatArray:
-    """The fit of the codes at each of LAGS: row 0 around zero, the others around far shifts. Sums over stretches."""
+    """The fit of the codes at each of LAGS: row 0 around zero, then the searches at wrong times. Stretches add up."""
     frames = len(speech)
     if frames < FEWEST_FRAMES:
-        return np.zeros((1 + SEARCHES, len(LAGS)))
-    speech_spectra, motion_spectra = np.fft.rfft(speech, axis=0)[1:], np.fft.rfft(motion, axis=0)[1:]
-
-    def at_every_shift(products: FloatArray) -> FloatArray:
-        return np.fft.irfft(np.concatenate([[0], products.sum(axis=1)]), frames)
-
-    forward = at_every_shift(speech_spectra.conj() * motion_spectra)
-    # A short recording holds few independent searches. Playing the speech codes backward doubles them.
-    backward = at_every_shift(speech_spectra * motion_spectra)
-    far = random.integers(FAR, frames - FAR, (SEARCHES // 2, 1)) + LAGS
-    anywhere = (random.integers(0, frames, (SEARCHES // 2, 1)) + LAGS) % frames
-    return np.vstack([forward[LAGS], forward[far], backward[anywhere]])
+        return np.zeros((1 + SCRAMBLES * SEARCHES, len(LAGS)))
+    spectrum = (np.fft.rfft(speech, axis=0).conj() * np.fft.rfft(motion, axis=0)).sum(axis=1)
+    spectrum[0] = 0  # what every shift has in common
+    # Half a minute holds only a dozen searches that do not overlap: too few to tell what chance can reach. Scrambling
+    # the phases gives any number of curves that are as large and as smooth, but owe their peaks to chance alone.
+    scrambled = np.fft.irfft(spectrum * random.choice(_PHASES, (SCRAMBLES, len(spectrum))), frames)
+    searches = (np.arange(SEARCHES)[:, None] * frames // SEARCHES + LAGS) % frames
+    return np.vstack([np.fft.irfft(spectrum, frames)[LAGS], scrambled[:, searches].reshape(-1, len(LAGS))])
 
 
 def find_lag(fits: FloatArray) -> tuple[float, LagCurve | None]:

@@ -22,6 +22,7 @@ from evaluator_ros.core.motion import BodyPart
 from evaluator_ros.errors import InputError
 
 FORMAT_VERSION = 1
+_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -116,11 +117,18 @@ class TowerModel(Model):
         return speech_codes[0], motion_codes[0]
 
     def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        width = 2 * self.code_reach + 1
         if len(partners) == 1:
-            evidence = np.einsum("td,td->t", speech, motion[partners[0]])[None]
-        else:
-            evidence = (speech @ motion.T).take(partners + np.arange(len(speech)) * len(motion))
-        return sliding_sums(evidence, 2 * self.code_reach + 1)[:, starts]
+            return sliding_sums(np.einsum("td,td->t", speech, motion[partners[0]]), width)[None, starts]
+        # Every speech code meets every motion code in one product, a few rows at a time to stay in the cache.
+        totals = np.zeros((len(speech) + 1, len(partners)), np.float32)
+        for first in range(0, len(speech), _ROWS):
+            products = speech[first : first + _ROWS] @ motion.T
+            chosen = partners.T[first : first + _ROWS] + np.arange(len(products))[:, None] * len(motion)
+            totals[first + 1 : first + 1 + _ROWS] = products.take(chosen)
+        np.cumsum(totals, axis=0, out=totals)
+        logits: FloatArray = (totals[starts + width] - totals[starts]).T
+        return logits
 
 
 class WindowModel(Model):

@@ -94,7 +94,7 @@ def _measure(model: Model, stretch: Scored, random: np.random.Generator) -> _Sum
     return _Sums(
         scored=len(scored),
         still=int(np.sum(windows["state"] == State.STILL)),
-        traded=float(np.sum(partners[1:, scored] != scored) / model.null_draws),
+        traded=float(np.count_nonzero(partners.T[scored] != scored[:, None]) / model.null_draws),
         score=float(windows["score"][scored].sum(dtype=float)),
         correlated=int(np.isfinite(correlations).sum()),
         correlation=float(np.nansum(correlations, dtype=float)),
@@ -109,9 +109,9 @@ def _summed_scores(model: Model, stretch: Scored, partners: IntArray, scored: In
     reach, frames = model.code_reach, len(stretch.speaking)
     speech = np.pad(stretch.speech_codes, ((reach, reach), (0, 0)), constant_values=model.unknown_code)
     motion = np.pad(stretch.motion_codes, ((0, 1), (0, 0)), constant_values=model.unknown_code)
-    partners = np.pad(partners, ((0, 0), (reach, reach)), constant_values=frames)
+    partners = np.pad(partners.T, ((reach, reach), (0, 0)), constant_values=frames).T
     scores = probability(model.logits(speech, motion, partners, scored[:: model.null_stride]))
-    sums: FloatArray = np.nan_to_num(scores, nan=0.5).mean(axis=1) * len(scored)
+    sums: FloatArray = np.nan_to_num(scores, nan=0.5).mean(axis=1, dtype=float) * len(scored)
     return sums
 
 
@@ -127,7 +127,7 @@ def _judge(sums: _Sums) -> Verdict:
     return Verdict(
         score=sums.score / sums.scored,
         synchrony=float(true - wrong.mean()) / spoken if comparable else math.nan,
-        p_value=float(np.mean(sums.timings >= true - 1e-6)) if comparable else math.nan,
+        p_value=float(np.mean(sums.timings >= true - 1e-3)) if comparable else math.nan,
         lag=lag,
         correlation=sums.correlation / sums.correlated if sums.correlated else math.nan,
         windows=sums.scored,

@@ -48,7 +48,11 @@ def read_pairs(
         stretch = None
         # `seconds` alone only tells how long a clip is.
         if cells.get("audio_start") or cells.get("motion_start"):
-            audio_start, motion_start = (_number(cells, column, where, 0.0) for column in STRETCH_COLUMNS[:2])
+            audio_start, motion_start = (
+                _number(cells, column, where, math.nan if column in cells else 0.0) for column in STRETCH_COLUMNS[:2]
+            )
+            if math.isnan(audio_start + motion_start):
+                raise InputError(f"{where}: give both audio_start and motion_start, or neither.")
             stretch = Stretch(audio_start, motion_start, _number(cells, "seconds", where, math.inf))
         rows.append(PairRow(cells, recording, stretch, where))
     return rows

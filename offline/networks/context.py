@@ -2,35 +2,40 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import avg_pool1d, max_pool1d
 
 
 class Context:
-    """Features as (batch, columns, frames), with 0 where unknown. Results lack `reach` frames at each end."""
+    """The `reach` frames on each side of every `stride`-th frame that has them.
 
-    def __init__(self, features: Tensor, reach: int) -> None:
-        features = features.transpose(1, 2)
-        missing = features[:, :1].isnan()
-        self.features = torch.where(missing, 0.0, features)
-        self.known = (~missing).float()
-        self._reach = reach
+    `features` are those given, with 0 where unknown. Views are shaped (batch, frames, neighbours).
+    """
 
-    def centre(self, values: Tensor) -> Tensor:
-        return trim(values, self._reach)
+    def __init__(self, features: Tensor, reach: int, stride: int = 1) -> None:
+        centres = torch.arange(reach, features.shape[1] - reach, stride)
+        self._neighbours = centres[:, None] + torch.arange(-reach, reach + 1)
+        missing = features[..., 0].isnan()
+        self.features = torch.where(missing[..., None], 0.0, features)
+        self.frame_known = (~missing).float()
+        self.known = self.view(self.frame_known)
+        self.centre_known = self.known[..., reach : reach + 1]
+        self._shares = self.known / self.known.sum(-1, keepdim=True).clamp(min=1)
 
-    def mean(self, values: Tensor, weights: Tensor | float = 1.0) -> Tensor:
-        """Over the known neighbours, so that padding is never evidence."""
-        weights, width = self.known * weights, 2 * self._reach + 1
-        return avg_pool1d(values * weights, width, 1) / (avg_pool1d(weights, width, 1) + 1e-6)
+    def view(self, values: Tensor) -> Tensor:
+        return values[:, self._neighbours]
 
-    def peak(self, values: Tensor) -> Tensor:
-        return max_pool1d(torch.where(self.known > 0, values, -1e3), 2 * self._reach + 1, 1)
+    def mean(self, view: Tensor) -> Tensor:
+        return (view * self._shares).sum(-1, keepdim=True)
+
+    def centred(self, view: Tensor) -> Tensor:
+        """Differences from the mean. Unknown frames get 0, so that padding is never evidence."""
+        return (view - self.mean(view)) * self.known
+
+    def standardised(self, view: Tensor, floor: float) -> Tensor:
+        """Centred and scaled to unit variance. Variation well below `floor` is not blown up."""
+        centred = self.centred(view)
+        return centred / (self.mean(centred * centred) + floor**2).sqrt()
 
 
-def trim(values: Tensor, frames: int) -> Tensor:
-    return values[..., frames:-frames]
-
-
-def change(values: Tensor, known: Tensor) -> Tensor:
-    """Each frame minus the one before, for all frames but the outer two; 0 where either is unknown."""
-    return ((values[..., 1:] - values[..., :-1]) * known[..., 1:] * known[..., :-1])[..., :-1]
+def previous(values: Tensor, axis: int) -> Tensor:
+    """Each value's predecessor along an axis; the first stands for its own."""
+    return torch.cat([values.narrow(axis, 0, 1), values.narrow(axis, 0, values.shape[axis] - 1)], axis)

@@ -20,14 +20,15 @@ class ThesisNetwork(Network):
     def forward(self, speech: Tensor, motion: Tensor) -> Tensor:
         f0, speed = speech[..., 0], motion[..., 0]
         known = ~(f0.isnan() | speed.isnan())
-        weights = known.float()
-        inputs = [
-            _standardised(torch.where(known, values, 0.0), weights) for values in (f0 / 100, (speed + 0.02).log())
-        ]
+        inputs = self.inputs(f0, speed, known)
         states, _ = self.recurrent(self.entry(torch.stack(inputs, -1).transpose(0, 1)).relu())
         # Summing every step's output, rather than taking the last, lets each frame teach the network directly.
-        logits: Tensor = (self.exit(states)[..., 0].transpose(0, 1) * weights).sum(1) / 8
+        logits: Tensor = (self.exit(states)[..., 0].transpose(0, 1) * known.float()).sum(1) / 8
         return logits
+
+    def inputs(self, f0: Tensor, speed: Tensor, known: Tensor) -> list[Tensor]:
+        scaled = f0 / 100, (speed + 0.02).log()
+        return [_standardised(torch.where(known, values, 0.0), known.float()) for values in scaled]
 
     def window_logits(self, speech: Tensor, motion: Tensor) -> Tensor:
         return self.forward(speech, motion)

@@ -70,7 +70,7 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
             "Peak delays",
             [
                 "From each peak of F0 to the nearest peak of hand speed, with peaks at least 200 ms apart. Mismatched "
-                "motion comes from the same speaker. Where the two rows agree, peaks alone cannot tell the pairs apart.",
+                "motion comes from the same speaker. Where the rows agree, peaks alone cannot tell the pairs apart.",
                 Table(("pairs", "peaks", "mean distance (s)", "mean delay (s)"), gaps),
                 Chart("delays", "Delay of the nearest peak of hand speed.", partial(_histogram, delays)),
                 Chart("peaks", f"Peaks in {longest.recording.audio.name}.", partial(_example, clips[longest])),

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from evaluator_ros.offline.networks.network import Network
 from evaluator_ros.offline.networks.towers import REACH, Towers
+from evaluator_ros.offline.training import augment
 from evaluator_ros.offline.training.pool import Pool
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
@@ -12,11 +13,8 @@ from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.frames import FPS, WINDOW_REACH
 
 THESIS_BATCH = 2560
-PAIR = 1
 GROUPS, STRETCHES = 4, 12  # speakers in a batch of the towers, and stretches of each
-STRETCH_REACH = 25  # codes on each side of a stretch's centre
-TEMPO_RANGE = 0.25  # log of the factor by which a stretch is at most sped up or slowed down
-TIMING_SPREAD = 0.6  # frames by which motion is moved against speech, as people's timing differs
+STRIDE = 2  # neighbouring codes are much alike, so training makes only every other one
 CUT_SHORT = 0.3  # share of windows that lose an end, as those at the edge of a short clip do
 
 
@@ -36,31 +34,27 @@ def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.ra
 
 
 def tower_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
-    """Binary cross-entropy of every stretch of speech with every stretch of motion of the same speaker.
+    """The paired test as a loss: a stretch of speech should prefer its own motion to any other of its speaker.
 
-    Codes are made once and paired many times, which gives far more mismatches than any table lists.
+    Codes are made once and paired many times, which gives far more mismatches than the table lists. The loss is that
+    of a logistic choice between two motions, so the sums come out as log-odds with no further calibration.
     """
     assert isinstance(network, Towers)
     # A speaker with four times the minutes is drawn twice as often: variety matters more than length.
     shares = np.sqrt([len(group) for group in matched.groups])
     groups = random.choice(len(shares), GROUPS, p=shares / shares.sum())
     centres = np.concatenate([random.choice(matched.groups[group], STRETCHES) for group in groups])
-    tempo = np.exp(random.uniform(-TEMPO_RANGE, TEMPO_RANGE, (len(centres), 1)))
-    offsets = _offsets(GROUPS, REACH + STRETCH_REACH, random).repeat(STRETCHES, axis=0) * tempo
-    timing = random.normal(0, TIMING_SPREAD, (len(centres), 1))
-    speech = matched.cut(matched.speech, centres, offsets)
-    motion = matched.cut(matched.motion, centres, offsets + timing, blend=True)
+    offsets = _offsets(GROUPS, REACH + WINDOW_REACH, random).repeat(STRETCHES, axis=0)
+    heard_at, seen_at = augment.other_timing(offsets, random)
+    speech = augment.other_voice(matched.cut(matched.speech, centres, heard_at))
+    motion = augment.other_body(matched.cut(matched.motion, centres, seen_at, blend=True))
 
-    heard, seen = (codes.flatten(2).unflatten(0, (GROUPS, STRETCHES)) for codes in network.member_codes(speech, motion))
-    logits = torch.einsum("gsmc,gtmc->mgst", heard, seen)
+    heard, seen = (codes.reshape(GROUPS, STRETCHES, -1) for codes in network.codes(speech, motion, STRIDE))
+    logits = heard @ seen.transpose(1, 2)
     places = torch.from_numpy(centres).view(GROUPS, STRETCHES)
-    apart = ((places[:, :, None] - places[:, None]).abs() > FPS).expand_as(logits)
-    true = logits.diagonal(dim1=2, dim2=3)
-    if PAIR:
-        return (softplus(logits - true[..., None]) * apart).sum() / apart.sum().clamp(min=1) + 0.2 * (
-            softplus(-true).mean() + (softplus(logits) * apart).sum() / apart.sum().clamp(min=1)
-        )
-    return softplus(-true).mean() + (softplus(logits) * apart).sum() / apart.sum().clamp(min=1)
+    apart = (places[:, :, None] - places[:, None]).abs() > FPS
+    losses: Tensor = softplus(logits - logits.diagonal(dim1=1, dim2=2)[..., None]) * apart
+    return losses.sum() / apart.sum().clamp(min=1)
 
 
 def _offsets(count: int, reach: int, random: np.random.Generator) -> FloatArray:

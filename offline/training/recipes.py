@@ -43,9 +43,9 @@ DEFAULT = Recipe(
     build=towers.Towers,
     loss=losses.tower_loss,
     frames_a_step=1000,
-    epochs=20,
+    epochs=40,
     patience=8,
-    learning_rate=0.008,
+    learning_rate=0.01,
     schedule=rise_and_fall,
     weight_decay=1.0,
 )

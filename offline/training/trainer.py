@@ -1,6 +1,5 @@
 """The training loop: epochs, early stopping, resuming, export."""
 
-import hashlib
 import json
 import math
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ import numpy as np
 import torch
 from evaluator_ros.offline.export import export, load_weights
 from evaluator_ros.offline.networks.network import Network
-from evaluator_ros.offline.training.checkpoint import Epoch, Run
+from evaluator_ros.offline.training.checkpoint import Epoch, Run, fingerprint
 from evaluator_ros.offline.training.examples import Example
 from evaluator_ros.offline.training.pool import Pool
 from evaluator_ros.offline.training.recipes import Recipe
@@ -56,9 +55,10 @@ def train(
     probes = _Probe(pools), _Probe(_pools(validation, "validation")) if validation else None
     rate = recipe.learning_rate * (FINE_TUNING_RATE if start else 1)
     run = Run(network, _optimizer(network, recipe), [], {})
-    fingerprint = _fingerprint(pools, recipe.spec, recipe.epochs, seed, start and start.label)
+    sides = [side for pool in pools for side in (pool.speech, pool.motion)]
+    run_key = fingerprint(sides, recipe.spec, recipe.epochs, seed, start and start.label)
     if checkpoint and checkpoint.exists():
-        run.restore(checkpoint, fingerprint)
+        run.restore(checkpoint, run_key)
 
     steps = math.ceil(len(pools[0].centres) / recipe.frames_a_step)
     done = max(len(run.history) - 1, 0) * steps
@@ -80,13 +80,14 @@ def train(
                 run.best = deepcopy(network.state_dict())
             bar.set_postfix(epoch=epoch, loss=figures[0], validation=figures[2])
             if checkpoint:
-                run.save(checkpoint, fingerprint)
+                run.save(checkpoint, run_key)
 
     network.load_state_dict(run.best)
     speakers = {example.speaker for example in (*training, *validation)} | (start.speakers if start else set())
     metadata = {"recipe": recipe.spec.name, "speakers": json.dumps(sorted(speakers))}
     spec = replace(recipe.spec, name=name or recipe.spec.name)
-    model = export(network, spec, *(side[::25] for side in probes[0].windows[0]), metadata)
+    speech, motion = probes[0].windows[0]
+    model = export(network, spec, speech[::25], motion[::25], metadata)
     return Trained(model, run.history, _best_epoch(run.history))
 
 
@@ -136,11 +137,3 @@ def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
 def _best_epoch(history: Sequence[Epoch]) -> int:
     losses = [epoch.validation_loss for epoch in history]
     return len(losses) - 1 if np.isnan(losses).all() else int(np.nanargmin(losses))
-
-
-def _fingerprint(pools: Sequence[Pool], *settings: object) -> str:
-    digest = hashlib.sha256(repr(settings).encode())
-    for pool in pools:
-        digest.update(pool.speech.data)
-        digest.update(pool.motion.data)
-    return digest.hexdigest()

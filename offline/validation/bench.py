@@ -38,8 +38,9 @@ class Bench:
         """Only clips that have all of `parts` are used, so that every scorer sees the same pairs."""
         self._cache = cache
         self.left_out: list[LeftOut] = []
-        for part in sorted({*parts, "hands"}, reverse=True):  # the hands last
-            self._frames, left_out = load_clips(clips, replace(PEER_FEATURES, part=part), cache)  # type: ignore[arg-type]
+        needed: list[BodyPart] = ["head", "hands"] if "head" in parts else ["hands"]
+        for part in needed:
+            self._frames, left_out = load_clips(clips, replace(PEER_FEATURES, part=part), cache)
             clips = list(self._frames)
             self.left_out += left_out
         self.clips = clips

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
+from evaluator_ros.offline.training.checkpoint import fingerprint
 from evaluator_ros.offline.training.examples import cut_examples
 from evaluator_ros.offline.training.recipes import Recipe
 from evaluator_ros.offline.training.trainer import train
@@ -14,6 +16,8 @@ from tqdm import tqdm
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import Model
 from evaluator_ros.errors import InputError
+from evaluator_ros.files.model_file import load_model
+from evaluator_ros.files.output import atomic_output
 
 
 def speaker_folds(clips: Mapping[Clip, Frames], count: int) -> list[frozenset[str]]:
@@ -33,13 +37,27 @@ def train_on_clips(recipe: Recipe, clips: Mapping[Clip, Frames], seed: int = 0) 
     return train(recipe, cut_examples(make_pairs(whole, seed), clips), seed=seed, progress=False).model
 
 
-def train_folds(recipe: Recipe, clips: Mapping[Clip, Frames], count: int, seeds: Sequence[int]) -> list[list[Model]]:
-    """For each seed, the model of each fold."""
-    folds = speaker_folds({clip: frames for clip, frames in clips.items() if not clip.generated}, count)
+def train_folds(
+    recipe: Recipe, clips: Mapping[Clip, Frames], count: int, seeds: Sequence[int], cache: Path
+) -> list[list[Model]]:
+    """For each seed, the model of each fold. Finished ones are kept in the cache, so a long run can be taken up again."""
+    real = {clip: frames for clip, frames in clips.items() if not clip.generated}
+    folds = speaker_folds(real, count)
     jobs = [
-        delayed(train_on_clips)(recipe, {clip: clips[clip] for clip in clips if clip.speaker not in fold}, seed)
+        delayed(_cached)(recipe, {clip: real[clip] for clip in real if clip.speaker not in fold}, seed, cache)
         for seed in seeds
         for fold in folds
     ]
     models = iter(list(tqdm(Parallel(return_as="generator")(jobs), recipe.spec.name, len(jobs), disable=None)))
     return [[next(models) for _ in folds] for _ in seeds]
+
+
+def _cached(recipe: Recipe, clips: Mapping[Clip, Frames], seed: int, cache: Path) -> Model:
+    sides = [side for frames in clips.values() for side in (frames.speech, frames.motion)]
+    key = fingerprint(sides, recipe.spec, recipe.epochs, seed, [clip.group for clip in clips])
+    path = cache / f"{recipe.spec.name}-{key[:32]}.onnx"
+    if not path.exists():
+        model = train_on_clips(recipe, clips, seed)
+        with atomic_output(path) as partial:
+            partial.write_bytes(model.onnx)
+    return load_model(path)

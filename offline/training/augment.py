@@ -1,0 +1,40 @@
+"""The same performance as another speaker, microphone or body might give it. One random change a stretch."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from evaluator_ros.arrays import FloatArray
+
+TEMPO_RANGE = 0.33  # log of the factor by which a stretch is at most sped up or slowed down
+TIMING_SPREAD = 0.6  # frames by which the motion is moved against the speech
+
+
+def other_timing(offsets: FloatArray, random: np.random.Generator) -> tuple[FloatArray, FloatArray]:
+    """The frame offsets at which to cut the speech and the motion."""
+    stretched = offsets * np.exp(random.uniform(-TEMPO_RANGE, TEMPO_RANGE, (len(offsets), 1)))
+    return stretched, stretched + random.normal(0, TIMING_SPREAD, (len(offsets), 1))
+
+
+def other_voice(speech: Tensor) -> Tensor:
+    """More or less dynamic range, and a clearer or rougher voice. Columns as in `cues.SPEECH_FEATURES`."""
+    loudness, f0, periodicity = speech.unbind(-1)
+    loudness = loudness * _factors(0.3, len(speech), 1) + 1.5 * torch.randn_like(loudness)
+    periodicity = periodicity * _factors(0.15, len(speech), 1) + 0.05 * torch.randn_like(periodicity)
+    return torch.stack([loudness, f0, periodicity.clamp(0, 1)], -1)
+
+
+def other_body(motion: Tensor) -> Tensor:
+    """Smoothed as by a servo, turned a little, and with one hand doing more than the other."""
+    count = len(motion)
+    hands = motion.view(count, -1, 2, 3)
+    toward_neighbours = ((hands.roll(1, 1) + hands.roll(-1, 1)) / 2 - hands).nan_to_num()
+    hands = (hands + 0.7 * torch.rand(count, 1, 1, 1) * toward_neighbours) * _factors(0.6, count, 1, 2, 1)
+    forward, left, up = hands.unbind(-1)
+    turn = 0.5 * torch.randn(count, 1, 1)  # radians
+    turned = forward * turn.cos() - left * turn.sin(), forward * turn.sin() + left * turn.cos(), up
+    return torch.stack(turned, -1).flatten(2)
+
+
+def _factors(spread: float, *shape: int) -> Tensor:
+    return (spread * torch.randn(shape)).exp()
