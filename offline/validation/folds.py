@@ -40,7 +40,7 @@ def train_on_clips(recipe: Recipe, clips: Mapping[Clip, Frames], seed: int = 0) 
 def train_folds(
     recipe: Recipe, clips: Mapping[Clip, Frames], count: int, seeds: Sequence[int], cache: Path
 ) -> list[list[Model]]:
-    """For each seed, the model of each fold. Finished ones are kept in the cache, so a long run can be taken up again."""
+    """For each seed, the model of each fold. Finished ones are cached, so that a long run can be taken up again."""
     real = {clip: frames for clip, frames in clips.items() if not clip.generated}
     folds = speaker_folds(real, count)
     jobs = [

@@ -103,13 +103,17 @@ def test_the_terminal_table_from_a_glob_that_holds_more_than_systems(study, caps
 def test_a_dask_cluster_gives_the_same_result(study, capsys):
     distributed = pytest.importorskip("distributed")
     assert compare(study, "--json", systems=["timely", "random"]) == 0
-    expected = capsys.readouterr().out
+    # Sums of 32-bit floats differ in their last digits with the number of BLAS threads.
+    expected = [
+        json.loads(line, parse_float=lambda text: pytest.approx(float(text), abs=1e-4))
+        for line in capsys.readouterr().out.splitlines()
+    ]
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **loopback) as cluster:
         where = ["--scheduler", cluster.scheduler_address]
         assert compare(study, "--json", systems=["timely", "random"], where=where) == 0
         assert cluster.scheduler.n_tasks > 0
-    assert capsys.readouterr().out == expected
+    assert list(map(json.loads, capsys.readouterr().out.splitlines())) == expected
 
 
 @pytest.mark.parametrize(

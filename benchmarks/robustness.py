@@ -1,0 +1,108 @@
+"""Can the score be thrown or gamed? Every speaker is scored by a model that never met them."""
+
+from dataclasses import replace
+
+import numpy as np
+from _changes import on_pepper, through_mp3, vocoded, with_motor_noise
+from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
+from evaluator_ros.offline.validation.bench import Entry
+from joblib import Parallel, delayed
+from scipy.signal import resample_poly
+
+from evaluator_ros.core.framing import Frames
+from evaluator_ros.core.scorer import score_frames
+from evaluator_ros.files.urdf import read_urdf
+
+MOTION_CAPTURE = "zeroeggs", "scott"
+LEAST_SECONDS = 30  # for a clip to count as a recording
+OCTAVE = "an octave up, against the vocoder at the true pitch"
+
+
+def variants(clip, robot):
+    """The frames of a clip under each change, by the question that the change asks."""
+    samples, motion, random = samples_of(clip), clip.recording.read_motion("hands"), np.random.default_rng(0)
+    points = motion.points
+
+    def moved(new_points):
+        return frames_of(samples, replace(motion, points=new_points))
+
+    def flat(f0):
+        return np.median(f0[f0 > 0]) * (f0 > 0)
+
+    is_recording = motion.seconds >= LEAST_SECONDS
+    same, monotone, *octaves = vocoded(samples, [np.copy, flat] + [lambda f0: 2 * f0] * is_recording)
+    found = {
+        ("accuracy", "as recorded"): frames_of(samples, motion),
+        ("accuracy", "Pepper copies the arms' angles"): frames_of(samples, on_pepper(clip, robot, by_hands=False)),
+        ("accuracy", "Pepper follows the hands"): frames_of(samples, on_pepper(clip, robot, by_hands=True)),
+        ("accuracy", "vocoder"): frames_of(same, motion),
+        ("accuracy", "vocoder, monotone"): frames_of(monotone, motion),
+        ("accuracy", "left hand alone"): moved(points[:, :1]),
+        ("accuracy", "right hand alone"): moved(points[:, 1:]),
+    }
+    if not is_recording:
+        return found
+    unrelated = replace(motion, points=np.roll(points, len(points) // 2, axis=0))
+    loop = points[len(points) // 2 :][: round(len(points) / motion.seconds)]
+    return found | {
+        ("score", "30 dB quieter"): frames_of(samples / 32, motion),
+        ("score", "8 kHz"): frames_of(resample_poly(samples, 1, 2), motion, RATE // 2),
+        ("score", "44.1 kHz"): frames_of(resample_poly(samples, 441, 160), motion, 44_100),
+        ("score", "MP3"): frames_of(through_mp3(samples), motion),
+        ("score", OCTAVE): frames_of(octaves[0], motion),
+        ("score", "half the size"): moved(points / 2),
+        ("score", "mirrored"): moved(points[:, ::-1] * [1, -1, 1]),
+        ("synchrony", "as recorded"): found["accuracy", "as recorded"],
+        ("synchrony", "2 mm of jitter"): moved(points + random.normal(0, 0.002, points.shape)),
+        ("synchrony", "2 cm of jitter"): moved(points + random.normal(0, 0.02, points.shape)),
+        ("synchrony", "three times as big"): moved(points * 3),
+        ("synchrony", "one looped gesture"): moved(np.resize(np.concatenate([loop, loop[::-1]]), points.shape)),
+        ("synchrony", "frozen"): moved(points * 0),
+        ("synchrony", "unrelated"): frames_of(samples, unrelated),
+        **{
+            ("synchrony", f"unrelated, motor {'whine' if whine else 'hiss'} at {decibels} dB"): frames_of(
+                with_motor_noise(samples, unrelated, decibels, random, whine), unrelated
+            )
+            for whine in (False, True)
+            for decibels in (-20, -10, 0)
+        },
+    }
+
+
+def main():
+    options = corpus_parser(__doc__).parse_args()
+    corpus, robot = Corpus(options), read_urdf(options.shared / "samples/robots/pepper.urdf")
+    clips = corpus.bench.clips
+    changed = {}
+    for clip, found in zip(clips, Parallel(-1)(delayed(variants)(clip, robot) for clip in clips), strict=True):
+        for (question, name), frames in found.items():
+            # The trials were laid out on the clip's own length, which a change may miss by a frame.
+            whole = Frames.join([frames, frames.padding(2)]).cut(0, len(corpus.frames[clip].f0))
+            changed.setdefault(question, {}).setdefault(name, {})[clip] = whole
+
+    entries = [Entry(name, [corpus.bench.outcomes(corpus.folds, each)]) for name, each in changed["accuracy"].items()]
+    keys = "paired_3s", "paired_8s"
+    rows = []
+    for record in corpus.bench.records(entries):
+        captured = [np.mean([record["speakers"][name][key]["value"] for name in MOTION_CAPTURE]) for key in keys]
+        rows.append([record["scorer"], *(f"{100 * x:.1f}" for x in [record[key]["value"] for key in keys] + captured)])
+    show("Paired accuracy in %", ("change", "3 s", "8 s", "motion capture alone, 3 s", "8 s"), rows)
+
+    def figures(frames_by_clip, figure):
+        results = (score_frames(corpus.stranger_to(clip.speaker), [each]) for clip, each in frames_by_clip.items())
+        return np.array([getattr(result.verdict, figure) for result in results])
+
+    recorded = changed["synchrony"]["as recorded"]
+    true_pitch = {clip: changed["accuracy"]["vocoder"][clip] for clip in recorded}
+    moves = {
+        name: abs(figures(each, "score") - figures(true_pitch if name == OCTAVE else recorded, "score"))
+        for name, each in changed["score"].items()
+    }
+    rows = [(name, float(move.mean()), float(move.max())) for name, move in moves.items()]
+    show(f"Change of the score of {len(recorded)} recordings", ("change", "mean", "largest"), rows)
+    rows = [(name, float(figures(each, "synchrony").mean())) for name, each in changed["synchrony"].items()]
+    show("Mean synchrony of the same recordings", ("motion", "synchrony"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""`evaluator score` as a whole process, beside a plain Beat Consistency script and the thesis's pipeline."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from _long import EVALUATOR, cost, repeat_recording
+
+from evaluator_ros.api import load_model, score_arrays, score_batch
+from evaluator_ros.cli.printing import print_table
+from evaluator_ros.files.audio import open_audio
+from evaluator_ros.files.motion import read_motion
+
+BEAT_CONSISTENCY = """
+import sys, librosa, numpy as np
+from scipy.signal import argrelmin
+samples, rate = librosa.load(sys.argv[1], sr=16000)
+heard = librosa.onset.onset_detect(y=samples, sr=rate, hop_length=512, units="time")
+names = open(sys.argv[2]).readline().strip().split(",")
+columns = [0] + [names.index(f"{side}Hand.{axis}") for side in ("Left", "Right") for axis in "xyz"]
+table = np.loadtxt(sys.argv[2], delimiter=",", skiprows=1, usecols=columns)
+for hand in (table[:, 1:4], table[:, 4:]):
+    speed = np.linalg.norm(np.gradient(hand, axis=0), axis=1)
+    (minima,) = argrelmin(speed, order=7)
+    seen = table[minima[speed[minima] > 0.1 * speed.mean()], 0]
+    after = np.searchsorted(seen, heard).clip(1, len(seen) - 1)
+    print(np.exp(-np.minimum(abs(seen[after] - heard), abs(seen[after - 1] - heard)) ** 2 / 0.18).mean())
+"""
+# Kinder to the thesis than it was to itself: the motion is already positions, and its GRU runs in onnxruntime.
+THESIS = """
+import sys, numpy as np, onnxruntime, pyreaper, soundfile
+samples, rate = soundfile.read(sys.argv[1], dtype="int16")
+f0 = pyreaper.reaper(samples, rate)[3][::10].clip(0)
+table = np.genfromtxt(sys.argv[2], delimiter=",", names=True)
+times = np.arange(len(f0) + 1) / 20
+hands = [[np.interp(times, table["time"], table[f"{side}Hand{axis}"]) for axis in "xyz"] for side in ("Left", "Right")]
+speed = np.linalg.norm(np.diff(hands), axis=1).mean(axis=0) * 20
+speech, motion = (np.lib.stride_tricks.sliding_window_view(x, 61)[..., None].astype("f4") for x in (f0, speed))
+print(onnxruntime.InferenceSession(sys.argv[3]).run(None, {"speech": speech, "motion": motion})[0].mean())
+"""
+THESIS_SECONDS = 180
+
+
+def processes(source, folder):
+    def recording(seconds):
+        return repeat_recording(*source, seconds, folder / f"{seconds}s")
+
+    yield "evaluator --help", *cost(*EVALUATOR, "--help", runs=3), None, None, None
+    for name, seconds, runs in (("10 s", 10, 5), ("1 hour", 3600, 3)):
+        files = recording(seconds)
+        ours = cost(*EVALUATOR, "score", *files, "--json", runs=runs)
+        theirs = cost(sys.executable, "-c", BEAT_CONSISTENCY, *files, runs=runs)
+        yield f"{name}, beside Beat Consistency", *ours, *theirs, theirs[0] / ours[0]
+    (folder / "thesis.onnx").write_bytes(load_model("thesis").onnx)
+    seconds, megabytes = cost(sys.executable, "-c", THESIS, *recording(THESIS_SECONDS), folder / "thesis.onnx")
+    hour = seconds * 3600 / THESIS_SECONDS
+    yield "1 hour, beside 20 times 3 minutes of the thesis", *ours, hour, megabytes, hour / ours[0]
+    yield "1 hour with --report", *cost(*EVALUATOR, "score", *files, "--report", folder / "r.html"), None, None, None
+    yield "10 hours", *cost(*EVALUATOR, "score", *recording(36_000), "--json"), None, None, None
+
+
+def calls(audio, motion):
+    samples, hands = open_audio(audio).read(), read_motion(motion).points
+    for seconds in (3, 30):
+        clip = samples[: seconds * 16_000], 16_000
+        for name, work in {
+            "score_arrays": lambda clip=clip, seconds=seconds: score_arrays(*clip, hands[: seconds * 30], 30),
+            "score_batch of 64": lambda clip=clip, seconds=seconds: score_batch(
+                *clip, [hands[: seconds * 30]] * 64, 30
+            ),
+        }.items():
+            work()
+            start = time.perf_counter()
+            work()
+            yield f"{name}, {seconds} s", 1000 * (time.perf_counter() - start)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", nargs="?", type=Path, default="../shared/corpus/beat2/2_scott_0_1_1.flac")
+    audio = parser.parse_args().clip
+    source = audio, audio.with_suffix(".csv")
+    with TemporaryDirectory() as folder:
+        print_table(("", "seconds", "MB", "peer's seconds", "MB", "times as fast"), processes(source, Path(folder)))
+    print_table(("Python call", "ms"), calls(*source))
+
+
+if __name__ == "__main__":
+    main()
