@@ -99,12 +99,14 @@ class Bench:
                 np.mean([metrics.wins([run[index] for index in indices]) for run in scorer.runs], axis=0)
                 for scorer in (entry, first)
             )
-            key = f"paired_{seconds}s"
-            figures[key] = metrics.mean_over_speakers(wins, trials, counted)._asdict()
+            key, means = f"paired_{seconds}s", metrics.speaker_means(wins, trials)
+            figures[key] = metrics.estimate(means, counted)
             if entry is not first:
-                figures[f"lead_{seconds}s"] = metrics.mean_over_speakers(first_wins - wins, trials, counted)._asdict()
+                figures[f"lead_{seconds}s"] = metrics.estimate(
+                    metrics.speaker_means(first_wins - wins, trials), counted
+                )
             for speaker in speakers:
-                figures["speakers"][speaker][key] = metrics.mean_over_speakers(wins, trials, [speaker])._asdict()
+                figures["speakers"][speaker][key] = metrics.estimate(means, [speaker])
             pooled = [run[index] for run in entry.runs for index in indices] or pooled  # the longest there are
         return figures | {"auc": metrics.pair_auc(pooled)} | metrics.classification(pooled)
 

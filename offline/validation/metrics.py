@@ -1,8 +1,8 @@
 """Figures from outcomes: the paired test with its bootstrap, and the thesis's classification metrics."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from evaluator_ros.offline.dataset.clips import Clip
@@ -18,41 +18,39 @@ FEWEST_CLIPS = 5  # a speaker with fewer is resampled by parts of clips, or the 
 PART_FRAMES = 300
 
 
-class Estimate(NamedTuple):
-    """With its 95 % interval."""
-
-    value: float
-    low: float
-    high: float
-
-
 def wins(outcomes: Sequence[Outcome]) -> FloatArray:
     """For each trial, the share of its mismatches that the true motion beats. A tie or no score counts half."""
     margins = (np.nan_to_num(outcome.scores[0] - outcome.scores[1:]) for outcome in outcomes)
     return np.array([(np.sign(margin).mean() + 1) / 2 for margin in margins])
 
 
-def mean_over_speakers(values: FloatArray, trials: Sequence[Trial], speakers: Sequence[str]) -> Estimate:
-    """The mean of these speakers' mean values, one a trial, with a bootstrap over each speaker's clips.
+def speaker_means(values: FloatArray, trials: Sequence[Trial]) -> dict[str, FloatArray]:
+    """Each speaker's mean of the values, one a trial, followed by its bootstrap over that speaker's clips.
 
-    Every scorer gets the same resamples. For a paired interval, pass the differences of two scorers' values.
+    Every scorer gets the same resamples, so that the difference of two scorers' means has a paired interval.
     """
-    random = np.random.default_rng(0)
-    means, resampled = [], []
-    for speaker in speakers:
-        own = [(trial, value) for trial, value in zip(trials, values, strict=True) if trial.clip.speaker == speaker]
-        by_parts = len({trial.clip for trial, _ in own}) < FEWEST_CLIPS
-        units: dict[tuple[Clip, int], list[float]] = {}
-        for trial, value in own:
-            units.setdefault((trial.clip, trial.places[0][1] // PART_FRAMES if by_parts else 0), []).append(value)
-        if units:
-            sums, counts = np.array([(sum(unit), len(unit)) for unit in units.values()]).T
-            drawn = random.multinomial(len(units), np.full(len(units), 1 / len(units)), RESAMPLES)
-            means.append(sums.sum() / counts.sum())
-            resampled.append(drawn @ sums / (drawn @ counts) if len(units) > 1 else np.full(RESAMPLES, np.nan))
-    if not means:
-        return Estimate(math.nan, math.nan, math.nan)
-    return Estimate(float(np.mean(means)), *np.percentile(np.mean(resampled, axis=0), [2.5, 97.5]).tolist())
+    clips: dict[str, set[Clip]] = defaultdict(set)
+    for trial in trials:
+        clips[trial.clip.speaker].add(trial.clip)
+    units: dict[str, dict[tuple[Clip, int], list[float]]] = defaultdict(lambda: defaultdict(list))
+    for trial, value in zip(trials, values, strict=True):
+        part = trial.places[0][1] // PART_FRAMES if len(clips[trial.clip.speaker]) < FEWEST_CLIPS else 0
+        units[trial.clip.speaker][trial.clip, part].append(value)
+    random, means = np.random.default_rng(0), {}
+    for speaker, own in units.items():
+        sums, counts = np.array([(sum(unit), len(unit)) for unit in own.values()]).T
+        drawn = random.multinomial(len(own), np.full(len(own), 1 / len(own)), RESAMPLES)
+        resampled = drawn @ sums / (drawn @ counts) if len(own) > 1 else np.full(RESAMPLES, np.nan)
+        means[speaker] = np.append(sums.sum() / counts.sum(), resampled)
+    return means
+
+
+def estimate(means: Mapping[str, FloatArray], speakers: Iterable[str]) -> dict[str, float]:
+    """The mean over these speakers of their `speaker_means`, with its 95 % interval."""
+    chosen = [means[speaker] for speaker in speakers if speaker in means]
+    mean = np.mean(chosen, axis=0) if chosen else np.full(2, np.nan)
+    low, high = np.percentile(mean[1:], [2.5, 97.5]).tolist()
+    return {"value": float(mean[0]), "low": low, "high": high}
 
 
 def pair_auc(outcomes: Sequence[Outcome]) -> float:
