@@ -18,7 +18,7 @@ import numpy as np
 import soundfile
 from scipy.signal import resample_poly
 
-from evaluator_ros.files.bag_types import known_types
+from evaluator_ros.bags.message_types import known_types
 from evaluator_ros.files.joint_table import read_joint_table
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK
 from evaluator_ros.messages.joints import JOINT_STATE

@@ -13,7 +13,7 @@ from rosbags.rosbag1 import Writer as Ros1Writer
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from evaluator_ros.files.bag_types import known_types
+from evaluator_ros.bags.message_types import known_types
 
 START = 1.7e9
 READ_ONLY = """

@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from evaluator_ros.bags.writer import write_bag
     from evaluator_ros.demo.cast import running, while_running
-    from evaluator_ros.files.bag_writer import write_bag
     from evaluator_ros.ros.loopback import loopback_environment
     from evaluator_ros.ros.script import scripted_node
     from evaluator_ros.ros.spin import spin

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from evaluator_ros.bags.options import add_bag_arguments, bag_options
 from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.cli.printing import note, print_json, print_table
@@ -12,7 +13,6 @@ from evaluator_ros.core.scorer import score_frames
 from evaluator_ros.core.wording import describe
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
-from evaluator_ros.files.bag_options import add_bag_arguments, bag_options
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.output import check_output, write_csv
 from evaluator_ros.files.pairs import read_pairs
@@ -63,7 +63,7 @@ def _score_one(options: argparse.Namespace, model: Model) -> tuple[Result, list[
         return score_frames(model, recording.frames(model.spec)), []
     if options.source.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{options.source} is audio: give its motion file after it.")
-    from evaluator_ros.files.bag_scoring import score_bag
+    from evaluator_ros.bags.scoring import score_bag
 
     return score_bag(options.source, model, urdf=options.urdf, links=options.links, options=bag_options(options))
 
@@ -78,7 +78,7 @@ def _check_outputs(options: argparse.Namespace, inputs: list[Path | None]) -> No
     for path in outputs:
         check_output(path, inputs)
     if options.bag:
-        from evaluator_ros.files.bag_writer import check_new_bag
+        from evaluator_ros.bags.writer import check_new_bag
 
         check_new_bag(options.bag)
 
@@ -91,7 +91,7 @@ def _write_outputs(options: argparse.Namespace, result: Result, notes: list[str]
         )
         write_csv(options.csv, result.windows.dtype.names or (), rows)
     if options.bag:
-        from evaluator_ros.files.bag_writer import write_scores
+        from evaluator_ros.bags.writer import write_scores
 
         write_scores(options.bag, result)
     if options.report:

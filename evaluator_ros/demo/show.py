@@ -8,12 +8,12 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
+from evaluator_ros.bags.writer import BagWriter
 from evaluator_ros.cli.printing import print_table
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.core.results import State, Verdict
 from evaluator_ros.core.wording import describe
 from evaluator_ros.demo.acts import Act
-from evaluator_ros.files.bag_writer import BagWriter
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk, GestureScore, Utterance

@@ -8,7 +8,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from evaluator_ros.files.bag_types import AUDIO_PACKAGES
+from evaluator_ros.bags.message_types import AUDIO_PACKAGES
 
 WHEEL_FIX = Path(__file__).resolve().parents[2] / "cmake/ros_wheels.cmake"
 ENVIRONMENT = dict(os.environ)  # a copy, as tests change it while a build runs

@@ -12,8 +12,8 @@ from scenes import RATE, scripted
 from traffic import AUDIO_DATA, ENCODINGS, as_bytes, audio_info, build, mp3, s16
 
 from evaluator_ros.api import score_arrays
+from evaluator_ros.bags.bag import open_bag
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag import open_bag
 from evaluator_ros.messages.audio import MAX_MESSAGE_BYTES, AudioDecoder
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK, READERS, AudioFormat
 from evaluator_ros.messages.pcm import SAMPLE_FORMATS

@@ -24,10 +24,10 @@ from traffic import (
     write_ros2,
 )
 
+from evaluator_ros.bags.options import BagOptions
+from evaluator_ros.bags.scoring import score_bag
+from evaluator_ros.bags.writer import write_bag, write_scores
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag_options import BagOptions
-from evaluator_ros.files.bag_scoring import score_bag
-from evaluator_ros.files.bag_writer import write_bag, write_scores
 from evaluator_ros.files.model_file import load_model
 
 SCENE = scripted()

@@ -25,8 +25,8 @@ from std_msgs.msg import Bool, Int16MultiArray, String
 from std_srvs.srv import Trigger
 from traffic import ENCODINGS, chunk, joint_state, s16, voice
 
+from evaluator_ros.bags.message_types import AUDIO_PACKAGES
 from evaluator_ros.core.results import State
-from evaluator_ros.files.bag_types import AUDIO_PACKAGES
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk
 from evaluator_ros.ros.inbox import HAS_MESSAGE_INFO

@@ -12,11 +12,11 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_typestore
 from scenes import RATE, T0
 
+from evaluator_ros.bags.message_types import known_types
+from evaluator_ros.bags.options import BagOptions
+from evaluator_ros.bags.scoring import score_bag
 from evaluator_ros.core.results import Result
 from evaluator_ros.core.scorer import Progress
-from evaluator_ros.files.bag_options import BagOptions
-from evaluator_ros.files.bag_scoring import score_bag
-from evaluator_ros.files.bag_types import known_types
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK, AUDIO_INFO, AudioFormat
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed

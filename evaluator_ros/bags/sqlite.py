@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from evaluator_ros.files.bag_sqlite_pages import surviving_messages
-from evaluator_ros.files.bag_storage import Record, Storage, Topic
+from evaluator_ros.bags.sqlite_pages import surviving_messages
+from evaluator_ros.bags.storage import Record, Storage, Topic
 
 
 class SqliteStorage(Storage):

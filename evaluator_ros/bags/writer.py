@@ -9,9 +9,9 @@ from typing import Any
 from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLiveliness, QosReliability, QosTime
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from evaluator_ros.bags.message_types import known_types
 from evaluator_ros.core.results import Result
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag_types import known_types
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.messages import scores
 from evaluator_ros.messages.feed import DESCRIPTION

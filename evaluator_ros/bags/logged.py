@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.bags.bag import Bag
+from evaluator_ros.bags.topics import Topics, of_type
 from evaluator_ros.core.results import WINDOW, Result, State, Utterance, Verdict
-from evaluator_ros.files.bag import Bag
-from evaluator_ros.files.bag_topics import Topics, of_type
 from evaluator_ros.messages.scores import UTTERANCE, VERDICT_FIELDS, WINDOW_FIELDS
 from evaluator_ros.messages.stamps import to_seconds
 

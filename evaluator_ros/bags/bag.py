@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from evaluator_ros.bags.mcap import McapStorage
+from evaluator_ros.bags.message_types import deserializer
+from evaluator_ros.bags.ros1 import Ros1Storage
+from evaluator_ros.bags.sqlite import SqliteStorage
+from evaluator_ros.bags.storage import Record, Storage, Topic, decompress, zstd
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag_mcap import McapStorage
-from evaluator_ros.files.bag_ros1 import Ros1Storage
-from evaluator_ros.files.bag_sqlite import SqliteStorage
-from evaluator_ros.files.bag_storage import Record, Storage, Topic, decompress, zstd
-from evaluator_ros.files.bag_types import deserializer
 from evaluator_ros.messages.stamps import NANOSECONDS
 
 OPENERS: dict[str, Callable[[Path], Storage]] = {

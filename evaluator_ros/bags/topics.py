@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
+from evaluator_ros.bags.bag import Bag
+from evaluator_ros.bags.storage import Topic
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.bag import Bag
-from evaluator_ros.files.bag_storage import Topic
 from evaluator_ros.messages.audio_types import ARRAY_READERS, AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING
 

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, read_uint32
 from rosbags.typesys.msg import normalize_msgtype
 
-from evaluator_ros.files.bag_storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
+from evaluator_ros.bags.storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
 
 MAGIC = b"#ROSBAG V2.0\n"
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from tqdm import tqdm
 
+from evaluator_ros.bags.bag import Bag, open_bag
+from evaluator_ros.bags.logged import logged_result
+from evaluator_ros.bags.options import BagOptions
+from evaluator_ros.bags.storage import Topic
 from evaluator_ros.core.model import Model
 from evaluator_ros.core.results import Result, State
 from evaluator_ros.core.scorer import Progress
 from evaluator_ros.errors import InputError
 from evaluator_ros.files import bag_topics
-from evaluator_ros.files.bag import Bag, open_bag
-from evaluator_ros.files.bag_logged import logged_result
-from evaluator_ros.files.bag_options import BagOptions
-from evaluator_ros.files.bag_storage import Topic
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.joints import JOINT_STATE

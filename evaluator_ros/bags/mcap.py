@@ -12,7 +12,7 @@ from rosbags.rosbag2 import Reader
 from rosbags.rosbag2.storage_mcap import read_string
 from rosbags.typesys.msg import normalize_msgtype
 
-from evaluator_ros.files.bag_storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
+from evaluator_ros.bags.storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
 
 MAGIC = b"\x89MCAP0\r\n"
 SCHEMA, CHANNEL, MESSAGE, CHUNK, DATA_END = 3, 4, 5, 6, 15

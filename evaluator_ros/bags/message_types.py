@@ -8,7 +8,7 @@ from typing import Any
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from evaluator_ros.files.bag_storage import Topic
+from evaluator_ros.bags.storage import Topic
 from evaluator_ros.messages.joints import JOINT_STATE, JointReader
 
 HEADER = "std_msgs/Header header"
