@@ -7,6 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from evaluator_ros.bags import topics
 from evaluator_ros.bags.bag import Bag, open_bag
 from evaluator_ros.bags.logged import logged_result
 from evaluator_ros.bags.options import BagOptions
@@ -15,7 +16,6 @@ from evaluator_ros.core.model import Model
 from evaluator_ros.core.results import Result, State
 from evaluator_ros.core.scorer import Progress
 from evaluator_ros.errors import InputError
-from evaluator_ros.files import bag_topics
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.joints import JOINT_STATE
@@ -36,16 +36,16 @@ def score_bag(
 ) -> tuple[Result, list[str]]:
     """The result, with times on the robot's clock, and notes on whatever was wrong with the bag."""
     with open_bag(Path(path)) as bag:
-        logged = bag_topics.of_type(bag, [GESTURE_SCORE])
+        logged = topics.of_type(bag, [GESTURE_SCORE])
         lacking = [
             name
             for name, types in (("audio", READERS), ("joint states", [JOINT_STATE]))
-            if not bag_topics.of_type(bag, types)
+            if not topics.of_type(bag, types)
         ]
         if options.score_topic or (logged and lacking):
-            result, notes = logged_result(bag, bag_topics.choose(logged, options.score_topic, "--score-topic"))
+            result, notes = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
         elif lacking:
-            raise InputError(f"{path} has no {' and no '.join(lacking)}, only {bag_topics.listing(bag.topics)}.")
+            raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
         else:
             audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
             feed = Feed(model, urdf, links, audio_format, options.audio_delay)
@@ -54,13 +54,13 @@ def score_bag(
 
 
 def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
-    audio = bag_topics.find_audio(bag, options.audio_topic)
-    joints = bag_topics.of_type(bag, [JOINT_STATE])
-    info = bag_topics.find_audio_info(bag, audio[0])
+    audio = topics.find_audio(bag, options.audio_topic)
+    joints = topics.of_type(bag, [JOINT_STATE])
+    info = topics.find_audio_info(bag, audio[0])
     # A running node would already have had the format and the URDF, which a recorder may catch late.
     if first_info := bag.first(info):
         feed.on_audio_info("", first_info, 0.0)
-    descriptions = [] if feed.links else bag_topics.find_description(bag, options.description_topic)
+    descriptions = [] if feed.links else topics.find_description(bag, options.description_topic)
     if first_description := bag.first(descriptions):
         feed.on_description("", first_description, 0.0)
     if not feed.links:
@@ -69,8 +69,8 @@ def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
         (audio, feed.on_audio),
         (info, feed.on_audio_info),
         (descriptions, feed.on_description),
-        (bag_topics.choose(joints, options.joint_states_topic, "--joint-states-topic"), feed.on_joints),
-        (bag_topics.find_speaking(bag, options.speaking_topic), feed.on_speaking),
+        (topics.choose(joints, options.joint_states_topic, "--joint-states-topic"), feed.on_joints),
+        (topics.find_speaking(bag, options.speaking_topic), feed.on_speaking),
     )
     return {topic: handle for topics, handle in roles for topic in topics}
 

@@ -5,6 +5,8 @@ only a few sums behind, and the sums of all stretches add up to the verdict.
 """
 
 import math
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -14,12 +16,12 @@ from evaluator_ros.core.chance import frame_classes, wrong_pairings
 from evaluator_ros.core.frames import FPS, runs
 from evaluator_ros.core.lag import find_lag, lag_fits
 from evaluator_ros.core.model import Model, TowerModel, probability
-from evaluator_ros.core.results import State, Verdict
+from evaluator_ros.core.results import WINDOW, State, Verdict
 from evaluator_ros.core.windows import Scored
 
 STRETCH_FRAMES = 60 * FPS
 LONGEST_OPEN = 90 * FPS  # so that closing a stretch leaves enough frames for the next
-LONGEST_SILENCE = 3 * FPS  # frames kept of a silence: half after the speech, half before the next
+SILENCE_KEPT = 30  # frames of a silence that are kept after the speech, and again before the next
 FEWEST_TRADED = FPS // 2  # scored frames that wrong timings must change, or there is nothing to compare with
 
 
@@ -45,40 +47,48 @@ class Session:
         self._model = model
         self._closed: _Sums | None = None
         self._stretches = 0
-        self._open: Scored | None = None
-        self._silence: Scored | None = None  # the latest frames of a silence, in case speech follows
-        self._silent_frames = LONGEST_SILENCE
-        self._verdict: Verdict | None = None
+        self._open: list[Scored] = []  # joined only when they are measured
+        self._open_frames = 0
+        self._silence: deque[Scored] = deque(maxlen=SILENCE_KEPT)  # the latest of a silence, in case speech follows
+        self._silent_frames = SILENCE_KEPT
+        self._verdict: Verdict | None = Verdict(cause="no speech was heard")
 
     def add(self, scored: Scored) -> None:
-        kept = []
         for start, stop in runs(scored.speaking):
             if scored.speaking[start]:
-                kept += [self._silence, _cut(scored, start, stop)]
-                self._silence, self._silent_frames = None, 0
-            else:
-                trail = min(start + max(LONGEST_SILENCE // 2 - self._silent_frames, 0), stop)
-                if trail > start:
-                    kept.append(_cut(scored, start, trail))
-                self._silence = _cut(_join(self._silence, _cut(scored, trail, stop)), -LONGEST_SILENCE // 2, None)
-                self._silent_frames += stop - start
-        if kept:
-            self._open, self._verdict = _join(self._open, *kept), None
-        while self._open and len(self._open.speaking) > LONGEST_OPEN:
-            self._closed = self._total(self._open, STRETCH_FRAMES)
-            self._open = _cut(self._open, STRETCH_FRAMES, None)
+                if self._silence:
+                    self._keep(_cut(_join(self._silence), -SILENCE_KEPT, None))
+                    self._silence.clear()
+                self._keep(_cut(scored, start, stop))
+                self._silent_frames = 0
+                continue
+            trail = min(start + max(SILENCE_KEPT - self._silent_frames, 0), stop)
+            if trail > start:
+                self._keep(_cut(scored, start, trail))
+            if stop > trail:
+                self._silence.append(_cut(scored, trail, stop))
+            self._silent_frames += stop - start
+        while self._open_frames > LONGEST_OPEN:
+            frames = _join(self._open)
+            self._closed = self._total(_cut(frames, 0, STRETCH_FRAMES))
+            self._open = [_cut(frames, STRETCH_FRAMES, None)]
+            self._open_frames -= STRETCH_FRAMES
             self._stretches += 1
 
     def verdict(self) -> Verdict:
-        if self._open is None:
-            return Verdict(cause="no speech was heard")
         if self._verdict is None:
-            self._verdict = _judge(self._total(self._open, len(self._open.speaking)))
+            self._open = [_join(self._open)]
+            self._verdict = _judge(self._total(self._open[0]))
         return self._verdict
 
-    def _total(self, frames: Scored, count: int) -> _Sums:
-        """The sums of the closed stretches and of the first `count` of these frames."""
-        sums = _measure(self._model, _cut(frames, 0, count), np.random.default_rng(self._stretches))
+    def _keep(self, scored: Scored) -> None:
+        self._open.append(scored)
+        self._open_frames += len(scored.speaking)
+        self._verdict = None
+
+    def _total(self, stretch: Scored) -> _Sums:
+        """The sums of the closed stretches and of this one."""
+        sums = _measure(self._model, stretch, np.random.default_rng(self._stretches))
         return self._closed + sums if self._closed else sums
 
 
@@ -141,5 +151,6 @@ def _cut(scored: Scored, start: int, stop: int | None) -> Scored:
     return Scored._make(values[start:stop] for values in scored)
 
 
-def _join(*parts: Scored | None) -> Scored:
-    return Scored._make(map(np.concatenate, zip(*filter(None, parts), strict=True)))
+def _join(parts: Iterable[Scored]) -> Scored:
+    windows, *others = zip(*parts, strict=True)
+    return Scored(np.concatenate(windows, dtype=WINDOW), *map(np.concatenate, others))

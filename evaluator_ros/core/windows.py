@@ -31,6 +31,7 @@ class WindowScorer:
         self._start = start
         self._next_centre = -WINDOW_REACH
         self._past: Frames | None = None
+        self._past_codes: list[FloatArray] = []
 
     def push(self, new: Frames) -> Scored:
         """One window for each new frame, centred WINDOW_REACH frames before it."""
@@ -41,7 +42,7 @@ class WindowScorer:
         numbers = self._next_centre + np.arange(count)
         self._next_centre += count
 
-        speech_codes, motion_codes = self._model.encode(frames.speech, frames.motion)
+        speech_codes, motion_codes = self._encode(frames, count)
         beyond = WINDOW_REACH - ACTIVITY_REACH
         speaking = in_utterance(frames.voiced[beyond:-beyond]) & np.isfinite(frames.f0[centres])
 
@@ -65,6 +66,15 @@ class WindowScorer:
     def flush(self) -> Scored | None:
         """The windows centred on the last frames, which reach past the end."""
         return self.push(self._past.padding(WINDOW_REACH)) if self._past else None
+
+    def _encode(self, frames: Frames, new: int) -> list[FloatArray]:
+        """The codes of these frames, of which the last `new` complete one code each. No code is made twice."""
+        first = -new - 2 * self._model.spec.reach if self._past_codes else 0
+        codes = list(self._model.encode(frames.speech[first:], frames.motion[first:]))
+        if self._past_codes:
+            codes = [np.concatenate(side) for side in zip(self._past_codes, codes, strict=True)]
+        self._past_codes = [side[new:] for side in codes]
+        return codes
 
 
 def _states(speed: FloatArray, speaking: BoolArray, before_start: BoolArray) -> FloatArray:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import ModelSpec
 from evaluator_ros.core.motion import BodyPart, Motion
 from evaluator_ros.core.recording import check_lengths, frame_motion, frame_speech, pair_frames
+from evaluator_ros.core.speech_stream import SpeechFrames
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
@@ -46,7 +46,7 @@ class Recording:
     def frames(self, spec: ModelSpec) -> Iterator[Frames]:
         audio, motion = open_audio(self.audio), self.read_motion(spec.part)
         self.check_lengths(audio.seconds, motion.seconds)
-        speech = frame_speech(_read_ahead(audio.blocks()), audio.rate, spec.speech_features)
+        speech = _work_ahead(frame_speech(audio.blocks(), audio.rate, spec.speech_features))
         return pair_frames(speech, frame_motion(motion, spec.motion_features))
 
     def stretch_frames(self, spec: ModelSpec, stretch: Stretch, motion: Motion) -> Iterator[Frames]:
@@ -61,8 +61,8 @@ class Recording:
         return pair_frames(speech, frame_motion(part, spec.motion_features))
 
 
-def _read_ahead(blocks: Iterator[FloatArray]) -> Iterator[FloatArray]:
-    """Decode the next block on another core while this one is scored."""
+def _work_ahead(blocks: Iterator[SpeechFrames]) -> Iterator[SpeechFrames]:
+    """Decode and analyse the next block on another core while this one is scored."""
     with ThreadPoolExecutor(1) as decoder:
         upcoming = decoder.submit(next, blocks, None)
         while (block := upcoming.result()) is not None:
