@@ -72,7 +72,7 @@ def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
         (topics.choose(joints, options.joint_states_topic, "--joint-states-topic"), feed.on_joints),
         (topics.find_speaking(bag, options.speaking_topic), feed.on_speaking),
     )
-    return {topic: handle for topics, handle in roles for topic in topics}
+    return {topic: handle for chosen, handle in roles for topic in chosen}
 
 
 def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]]:
