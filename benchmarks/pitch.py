@@ -31,7 +31,8 @@ def main():
             heard[clip.speaker] += len(samples)
             for name, track in TRACKERS.items():
                 start = time.process_time()
-                tracks[name].append(np.nan_to_num(track(samples))[: len(samples) * FPS // RATE - 2])
+                f0 = np.pad(np.nan_to_num(track(samples)), (0, SECONDS * FPS))  # REAPER may stop short
+                tracks[name].append(f0[: len(samples) * FPS // RATE])
                 spent[name] += time.process_time() - start
     rows = []
     for (name, one), (other_name, other) in itertools.combinations(tracks.items(), 2):

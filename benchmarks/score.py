@@ -28,11 +28,13 @@ for hand in (table[:, 1:4], table[:, 4:]):
     after = np.searchsorted(seen, heard).clip(1, len(seen) - 1)
     print(np.exp(-np.minimum(abs(seen[after] - heard), abs(seen[after - 1] - heard)) ** 2 / 0.18).mean())
 """
-# Kinder to the thesis than it was to itself: the motion is already positions, and its GRU runs in onnxruntime.
+# Kinder to the thesis than it was to itself: the motion is already positions, its GRU runs in onnxruntime, and
+# REAPER gets 10 s at a time, because it is far slower on long audio.
 THESIS = """
 import sys, numpy as np, onnxruntime, pyreaper, soundfile
 samples, rate = soundfile.read(sys.argv[1], dtype="int16")
-f0 = pyreaper.reaper(samples, rate)[3][::10].clip(0)
+blocks = [np.pad(block, (0, rate // 10)) for block in samples.reshape(-1, 10 * rate)]
+f0 = np.concatenate([pyreaper.reaper(block, rate)[3][:2000:10].clip(0) for block in blocks])
 table = np.genfromtxt(sys.argv[2], delimiter=",", names=True)
 times = np.arange(len(f0) + 1) / 20
 hands = [[np.interp(times, table["time"], table[f"{side}Hand{axis}"]) for axis in "xyz"] for side in ("Left", "Right")]
