@@ -106,3 +106,14 @@ def test_a_bad_row_is_named(capsys, tmp_path, label, split):
     code, _, error = evaluator(capsys, "train", tmp_path, "--out", tmp_path / "m.onnx")
     assert code == 1
     assert "row 1: label must be" in error
+
+
+def test_a_dask_cluster_gives_the_same_dataset(capsys, clips, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **loopback) as cluster:
+        where = "--scheduler", cluster.scheduler_address
+        assert evaluator(capsys, "dataset", clips, "--out", tmp_path / "far", *where)[0] == 0
+        assert cluster.scheduler.n_tasks > 0
+    dataset(capsys, tmp_path / "near", clips)
+    assert (tmp_path / "far/pairs.csv").read_text() == (tmp_path / "near/pairs.csv").read_text()
