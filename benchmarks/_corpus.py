@@ -3,15 +3,14 @@
 import argparse
 from pathlib import Path
 
-from evaluator_ros.offline.dataset.clips import read_clips
-from evaluator_ros.offline.training.recipes import DEFAULT
-from evaluator_ros.offline.validation.bench import Bench
-from evaluator_ros.offline.validation.folds import train_folds
-
 from evaluator_ros.cli.printing import print_table
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.recording import frame_motion, frame_speech, pair_frames
 from evaluator_ros.files.audio import open_audio
+from evaluator_ros.offline.dataset.clips import read_clips
+from evaluator_ros.offline.training.recipes import DEFAULT
+from evaluator_ros.offline.validation.bench import Bench
+from evaluator_ros.offline.validation.folds import train_folds
 
 RATE = 16_000
 

@@ -8,10 +8,10 @@ import librosa
 import numpy as np
 import pyreaper
 from _corpus import RATE, corpus_parser, samples_of, show
-from evaluator_ros.offline.dataset.clips import read_clips
 
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.core.recording import frame_speech
+from evaluator_ros.offline.dataset.clips import read_clips
 
 SECONDS = 60
 TRACKERS = {

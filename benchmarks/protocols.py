@@ -8,6 +8,10 @@ from dataclasses import replace
 import numpy as np
 import torch
 from _corpus import corpus_parser, real_clips, show
+from joblib import Parallel, delayed
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from evaluator_ros.core.frames import FPS, WINDOW_FRAMES, WINDOW_REACH
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.dataset.pairing import Pair, make_pairs, split_clips
 from evaluator_ros.offline.networks.thesis import ThesisNetwork
@@ -17,10 +21,6 @@ from evaluator_ros.offline.training.recipes import DEFAULT, THESIS
 from evaluator_ros.offline.training.trainer import measure, train
 from evaluator_ros.offline.validation.bench import Bench, Entry
 from evaluator_ros.offline.validation.folds import train_folds
-from joblib import Parallel, delayed
-from torch.nn.functional import binary_cross_entropy_with_logits
-
-from evaluator_ros.core.frames import FPS, WINDOW_FRAMES, WINDOW_REACH
 
 WINDOW_STEP = 4  # frames between overlapping windows
 

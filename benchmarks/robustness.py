@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from _changes import on_pepper, through_mp3, vocoded, with_motor_noise
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
-from evaluator_ros.offline.validation.bench import Entry
 from joblib import Parallel, delayed
 from scipy.signal import resample_poly
 
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.scorer import score_frames
 from evaluator_ros.files.urdf import read_urdf
+from evaluator_ros.offline.validation.bench import Entry
 
 MOTION_CAPTURE = "zeroeggs", "scott"
 LEAST_SECONDS = 30  # for a clip to count as a recording

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 import onnx
 import torch
-from evaluator_ros.offline.networks.network import Network
 from torch import Tensor
 
 from evaluator_ros.core.model import Model, ModelSpec, open_model, start_session
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.networks.network import Network
 
 TOLERANCE = 1e-5
 OPSET = 17

@@ -5,18 +5,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from evaluator_ros.offline.dataset.clips import read_clips
-from evaluator_ros.offline.dataset.features import load_clips
-from evaluator_ros.offline.export import export
-from evaluator_ros.offline.networks import cues, unfitted
-from evaluator_ros.offline.training.recipes import DEFAULT, HEAD, THESIS
-from evaluator_ros.offline.validation.folds import train_on_clips
 from joblib import Parallel, delayed, parallel_config
 
 from evaluator_ros.core.frames import WINDOW_FRAMES
 from evaluator_ros.core.model import Model, ModelSpec
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.output import atomic_output
+from evaluator_ros.offline.dataset.clips import read_clips
+from evaluator_ros.offline.dataset.features import load_clips
+from evaluator_ros.offline.export import export
+from evaluator_ros.offline.networks import cues, unfitted
+from evaluator_ros.offline.training.recipes import DEFAULT, HEAD, THESIS
+from evaluator_ros.offline.validation.folds import train_on_clips
 
 
 def unfitted_model() -> Model:

@@ -6,9 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from evaluator_ros.offline.compare.clips import Clip
-from evaluator_ros.offline.compare.kinematics import Kinematics, hellinger_distance, kinematics, position_error
-from evaluator_ros.offline.peers import beat_consistencies
 
 from evaluator_ros.api import score_motions
 from evaluator_ros.arrays import IntArray
@@ -18,6 +15,9 @@ from evaluator_ros.core.wording import MOSTLY_STILL
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
+from evaluator_ros.offline.compare.clips import Clip
+from evaluator_ros.offline.compare.kinematics import Kinematics, hellinger_distance, kinematics, position_error
+from evaluator_ros.offline.peers import beat_consistencies
 
 
 @dataclass(frozen=True)

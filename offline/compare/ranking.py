@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from evaluator_ros.offline.compare.bootstrap import estimate, holm
-from evaluator_ros.offline.compare.clips import Clip
-from evaluator_ros.offline.compare.measure import Measures, Settings, histogram_distances, measure_clip
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from evaluator_ros.core.wording import SIGNIFICANT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
+from evaluator_ros.offline.compare.bootstrap import estimate, holm
+from evaluator_ros.offline.compare.clips import Clip
+from evaluator_ros.offline.compare.measure import Measures, Settings, histogram_distances, measure_clip
 
 NOT_GESTURING = 0.8  # share of the speech with still hands
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluator_ros.offline.compare.ranking import Comparison, System, known_mean
-
 from evaluator_ros.body.names import listing
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
@@ -14,6 +12,7 @@ from evaluator_ros.files.motion import MOTION_SUFFIXES
 from evaluator_ros.files.output import unguarded
 from evaluator_ros.files.table import MISSING, NUMBER, parse_number, read_records
 from evaluator_ros.files.text import naming
+from evaluator_ros.offline.compare.ranking import Comparison, System, known_mean
 
 NOT_RATINGS = {"system", "clip", "id", "index", "participant", "rater", "subject", "worker", "trial", "page"}
 DISTANCES = ("position_error", "speed_hellinger", "acceleration_hellinger")

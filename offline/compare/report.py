@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from matplotlib import rcParams
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
 from evaluator_ros.offline.compare import tables
 from evaluator_ros.offline.compare.kinematics import ACCELERATION_BIN, BINS, SPEED_BIN
 from evaluator_ros.offline.compare.measure import pooled_counts
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement, Ratings, mean_rating
-from matplotlib import rcParams
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-
 from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, write_page
 
 DRAWN_CLIPS = 200  # a system; more would only darken the plot

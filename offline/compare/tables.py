@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, fields
 
+from evaluator_ros.body.names import listing
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement
-
-from evaluator_ros.body.names import listing
 
 Rows = tuple[list[str], list[list[object]]]  # a header, and what stands below it
 RANKING_METRICS = ("synchrony", "score", "still_fraction", "preference")

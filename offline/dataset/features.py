@@ -8,7 +8,6 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
@@ -24,6 +23,7 @@ from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.files.recording import Recording
+from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 
 
 class Sides(NamedTuple):

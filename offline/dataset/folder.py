@@ -6,13 +6,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluator_ros.offline.dataset.clips import Clip, LeftOut
-from evaluator_ros.offline.dataset.pairing import SHARES, Pair
-
 from evaluator_ros.core.frames import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.output import atomic_output, write_csv
 from evaluator_ros.files.pairs import STRETCH_COLUMNS, read_pairs
+from evaluator_ros.offline.dataset.clips import Clip, LeftOut
+from evaluator_ros.offline.dataset.pairing import SHARES, Pair
 
 FORMAT_VERSION = 1
 PAIRS, SUMMARY, FEATURES = "pairs.csv", "dataset.json", "features"

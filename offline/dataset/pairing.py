@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip
 
 from evaluator_ros.core.frames import FPS
+from evaluator_ros.offline.dataset.clips import Clip
 
 SHARES = {"train": 0.7, "validation": 0.2, "test": 0.1}
 PAIR_FRAMES = 5 * FPS  # about; a clip is cut into equal stretches

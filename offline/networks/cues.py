@@ -4,8 +4,9 @@ Each function gives such curves, and a gate from 0 to 1 that closes where the fr
 """
 
 import torch
-from evaluator_ros.offline.networks.context import Context, previous
 from torch import Tensor
+
+from evaluator_ros.offline.networks.context import Context, previous
 
 SPEECH_FEATURES, SPEECH_CUES = ("loudness", "f0", "periodicity"), 4
 MOTION_FEATURES, MOTION_CUES = ("velocity",), 5

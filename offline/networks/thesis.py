@@ -1,8 +1,9 @@
 """The thesis's Dense-GRU-Dense on F0 and mean hand speed. It gives no sizes or scaling: those are ours."""
 
 import torch
-from evaluator_ros.offline.networks.network import Network
 from torch import Tensor, nn
+
+from evaluator_ros.offline.networks.network import Network
 
 DENSE_UNITS = 16
 RECURRENT_UNITS = 16

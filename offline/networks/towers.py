@@ -3,11 +3,12 @@
 import math
 
 import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, gelu
+
 from evaluator_ros.offline.networks import cues
 from evaluator_ros.offline.networks.context import Context
 from evaluator_ros.offline.networks.network import TowerPair
-from torch import Tensor, nn
-from torch.nn.functional import dropout, gelu
 
 REACH = 14  # frames on each side that a code sees
 SHAPES = 16  # smooth shapes that a curve is described by: few weights, and no eye for jitter

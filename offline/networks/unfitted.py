@@ -5,12 +5,12 @@ striking down.
 """
 
 import torch
-from evaluator_ros.offline.networks import cues
-from evaluator_ros.offline.networks.context import Context
-from evaluator_ros.offline.networks.network import TowerPair
 from torch import Tensor
 
 from evaluator_ros.core.frames import FPS
+from evaluator_ros.offline.networks import cues
+from evaluator_ros.offline.networks.context import Context
+from evaluator_ros.offline.networks.network import TowerPair
 
 REACH = 14  # frames
 WEIGHT = 0.12  # log-odds that one frame can give at most

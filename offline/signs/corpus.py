@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from evaluator_ros.offline.signs.recordings import Recording, read_recordings
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.text import naming
+from evaluator_ros.offline.signs.recordings import Recording, read_recordings
 from evaluator_ros.signs.annotations import Annotation, Period, speaking_periods
 from evaluator_ros.signs.features import Speech, analyse
 from evaluator_ros.signs.prosody import read_prosody

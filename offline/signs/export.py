@@ -1,9 +1,9 @@
 """Writes a trained DCNF as the ONNX file that evaluator_ros.signs.planner reads."""
 
-from evaluator_ros.offline.signs.network import Dcnf
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
+from evaluator_ros.offline.signs.network import Dcnf
 from evaluator_ros.signs.planner import PlannerSpec
 
 OPSET, IR_VERSION = 17, 8  # old enough for the onnxruntime of older robots

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
+
+from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.offline.signs.network import fit_dcnf
 from evaluator_ros.offline.signs.recipes import CLASSIC, Recipe
 from evaluator_ros.offline.signs.sequences import Sequences
-
-from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.signs.chain import forward_backward, viterbi
 
 KERNEL_FRAMES = 10_000  # with more frames of speech than this, a kernel takes hours and the SVM is linear

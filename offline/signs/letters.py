@@ -10,13 +10,13 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
+
+from evaluator_ros.arrays import IntArray
+from evaluator_ros.errors import InputError
 from evaluator_ros.offline.signs.fitting import best_paths, fit
 from evaluator_ros.offline.signs.letter_images import COLUMNS, ROWS
 from evaluator_ros.offline.signs.recipes import LETTER_FOLDS, Recipe
 from evaluator_ros.offline.signs.sequences import Sequences
-
-from evaluator_ros.arrays import IntArray
-from evaluator_ros.errors import InputError
 
 MOST_LETTERS = 1_000_000
 LETTER, NEXT_ID, FOLD, FIRST_PIXEL = 1, 2, 5, 6  # columns

@@ -6,14 +6,14 @@ from copy import deepcopy
 
 import numpy as np
 import torch
-from evaluator_ros.offline.signs.letter_images import LetterEncoder
-from evaluator_ros.offline.signs.likelihood import Chain
-from evaluator_ros.offline.signs.recipes import RATE_DECAY, Recipe
-from evaluator_ros.offline.signs.sequences import Sequences
 from torch import Tensor, nn
 from tqdm import trange
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.offline.signs.letter_images import LetterEncoder
+from evaluator_ros.offline.signs.likelihood import Chain
+from evaluator_ros.offline.signs.recipes import RATE_DECAY, Recipe
+from evaluator_ros.offline.signs.sequences import Sequences
 
 PATIENCE = 3  # epochs without a better validation likelihood before training stops, or a quarter of all if more
 WARM_UP = 0.05  # share of Adam's steps over which its rate rises; it then falls to 0

@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
+
+from evaluator_ros.arrays import IntArray
+from evaluator_ros.errors import InputError
 from evaluator_ros.offline.signs.corpus import Corpus, Example
 from evaluator_ros.offline.signs.fitting import Scorer, fit, probabilities
 from evaluator_ros.offline.signs.metrics import confusion_matrix, macro_f1
 from evaluator_ros.offline.signs.recipes import Recipe
 from evaluator_ros.offline.signs.sequences import Sequences
-from scipy import sparse
-
-from evaluator_ros.arrays import IntArray
-from evaluator_ros.errors import InputError
 from evaluator_ros.signs.chain import balanced_labels
 from evaluator_ros.signs.features import Encoding
 

@@ -5,17 +5,17 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
+from tqdm import tqdm
+
+from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.errors import InputError
 from evaluator_ros.offline.signs.corpus import Corpus
 from evaluator_ros.offline.signs.fitting import best_paths, probabilities
 from evaluator_ros.offline.signs.metrics import accuracy, confusion_matrix, macro_f1
 from evaluator_ros.offline.signs.recipes import Recipe
 from evaluator_ros.offline.signs.sequences import Sequences
 from evaluator_ros.offline.signs.training import Split, encode, make_split, share_out, train
-from joblib import Parallel, delayed
-from tqdm import tqdm
-
-from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.errors import InputError
 from evaluator_ros.signs.chain import balanced_labels
 
 RESAMPLES = 2000

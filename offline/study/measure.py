@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
 from scipy.signal import find_peaks
 
 from evaluator_ros.arrays import FloatArray, IntArray
@@ -14,6 +12,8 @@ from evaluator_ros.core.frames import FPS
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import ModelSpec
 from evaluator_ros.files.audio import open_audio
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
 
 FEATURES = ModelSpec("study", "window", ("loudness",), ("velocity",))
 MFCCS = 13

@@ -5,6 +5,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.frames import FPS
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.study.measure import (
     LAGS,
@@ -16,10 +20,6 @@ from evaluator_ros.offline.study.measure import (
     peak_delays,
     peaks,
 )
-from matplotlib.figure import Figure
-
-from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.frames import FPS
 from evaluator_ros.report.page import BLUE, GREY, ORANGE, Chart, Section, Table, write_page
 
 LABELS = {1: "matched", 0: "mismatched"}

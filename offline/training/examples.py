@@ -4,15 +4,14 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.features import load_sides
-from evaluator_ros.offline.dataset.pairing import SHARES, Pair
-
 from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import ModelSpec
 from evaluator_ros.core.motion_stream import MotionFrames
 from evaluator_ros.core.speech_stream import SpeechFrames
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.features import load_sides
+from evaluator_ros.offline.dataset.pairing import SHARES, Pair
 
 
 @dataclass(frozen=True)

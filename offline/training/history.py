@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluator_ros.offline.training.checkpoint import Epoch
 from matplotlib.figure import Figure
 
 from evaluator_ros.files.output import atomic_output
+from evaluator_ros.offline.training.checkpoint import Epoch
 
 
 def plot_history(path: Path, history: Sequence[Epoch], best_epoch: int) -> None:

@@ -2,15 +2,15 @@
 
 import numpy as np
 import torch
-from evaluator_ros.offline.networks.network import Network
-from evaluator_ros.offline.networks.towers import REACH, Towers
-from evaluator_ros.offline.training import augment
-from evaluator_ros.offline.training.pool import Pool
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.frames import FPS, WINDOW_REACH
+from evaluator_ros.offline.networks.network import Network
+from evaluator_ros.offline.networks.towers import REACH, Towers
+from evaluator_ros.offline.training import augment
+from evaluator_ros.offline.training.pool import Pool
 
 THESIS_BATCH = 2560
 GROUPS, STRETCHES = 4, 12  # speakers in a batch of the towers, and stretches of each

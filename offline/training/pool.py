@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from evaluator_ros.offline.training.examples import Example
 from torch import Tensor
 
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.frames import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+from evaluator_ros.offline.training.examples import Example
 
 FEWEST_VOICED = 6  # frames in a window that is worth learning from
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from torch import Tensor, nn
+
+from evaluator_ros.core.model import ModelSpec
+from evaluator_ros.errors import InputError
 from evaluator_ros.offline.networks import cues, towers
 from evaluator_ros.offline.networks.network import Network
 from evaluator_ros.offline.networks.thesis import ThesisNetwork
 from evaluator_ros.offline.training import losses
 from evaluator_ros.offline.training.pool import Pool
-from torch import Tensor, nn
-
-from evaluator_ros.core.model import ModelSpec
-from evaluator_ros.errors import InputError
 
 
 def constant(progress: float) -> float:

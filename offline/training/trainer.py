@@ -9,12 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from evaluator_ros.offline.export import export, load_weights
-from evaluator_ros.offline.networks.network import Network
-from evaluator_ros.offline.training.checkpoint import Epoch, Run, fingerprint
-from evaluator_ros.offline.training.examples import Example
-from evaluator_ros.offline.training.pool import Pool
-from evaluator_ros.offline.training.recipes import Recipe
 from torch import Tensor
 from torch.nn.functional import softplus
 from tqdm import tqdm
@@ -22,6 +16,12 @@ from tqdm import tqdm
 from evaluator_ros.core.frames import WINDOW_REACH
 from evaluator_ros.core.model import Model
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.export import export, load_weights
+from evaluator_ros.offline.networks.network import Network
+from evaluator_ros.offline.training.checkpoint import Epoch, Run, fingerprint
+from evaluator_ros.offline.training.examples import Example
+from evaluator_ros.offline.training.pool import Pool
+from evaluator_ros.offline.training.recipes import Recipe
 
 MEASURED_WINDOWS = 1500  # of each label, evenly spread
 FINE_TUNING_RATE = 0.2  # of the recipe's learning rate

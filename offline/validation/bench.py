@@ -7,11 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip, LeftOut
-from evaluator_ros.offline.dataset.features import load_clips
-from evaluator_ros.offline.validation import metrics
-from evaluator_ros.offline.validation.scoring import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
-from evaluator_ros.offline.validation.trials import Trial, make_trials
 from joblib import Parallel, delayed
 
 from evaluator_ros.core.frames import FPS
@@ -19,6 +14,11 @@ from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import Model, ModelSpec
 from evaluator_ros.core.motion import BodyPart
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.dataset.clips import Clip, LeftOut
+from evaluator_ros.offline.dataset.features import load_clips
+from evaluator_ros.offline.validation import metrics
+from evaluator_ros.offline.validation.scoring import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
+from evaluator_ros.offline.validation.trials import Trial, make_trials
 
 TEST_SECONDS = (3, 8)
 LEAST_SPEAKER_SECONDS = 20  # a speaker with less is listed, but would only add noise to the mean

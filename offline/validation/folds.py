@@ -4,12 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
-from evaluator_ros.offline.training.checkpoint import fingerprint
-from evaluator_ros.offline.training.examples import cut_examples
-from evaluator_ros.offline.training.recipes import Recipe
-from evaluator_ros.offline.training.trainer import train
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
@@ -18,6 +12,12 @@ from evaluator_ros.core.model import Model
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.output import atomic_output
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
+from evaluator_ros.offline.training.checkpoint import fingerprint
+from evaluator_ros.offline.training.examples import cut_examples
+from evaluator_ros.offline.training.recipes import Recipe
+from evaluator_ros.offline.training.trainer import train
 
 
 def speaker_folds(clips: Mapping[Clip, Frames], count: int) -> list[frozenset[str]]:

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.validation.scoring import Outcome
-from evaluator_ros.offline.validation.trials import Trial
 from scipy.stats import mannwhitneyu
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.validation.scoring import Outcome
+from evaluator_ros.offline.validation.trials import Trial
 
 RESAMPLES = 2000
 CALIBRATION_BINS = 10

@@ -4,9 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from evaluator_ros.offline import peers
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.validation.trials import Trial
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.frames import FPS, WINDOW_REACH
@@ -14,6 +11,9 @@ from evaluator_ros.core.framing import Frames
 from evaluator_ros.core.model import Model, ModelSpec
 from evaluator_ros.core.windows import WindowScorer
 from evaluator_ros.files.audio import open_audio
+from evaluator_ros.offline import peers
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.validation.trials import Trial
 
 PEER_FEATURES = ModelSpec("peers", "window", ("loudness",), ("speed",))
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.pairing import LEAST_SHIFT
 
 from evaluator_ros.core.framing import Frames
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.pairing import LEAST_SHIFT
 
 MISMATCHES = 10
 LEAST_VOICED = 0.15  # share of a stretch's frames
