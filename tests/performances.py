@@ -34,13 +34,15 @@ class Performance:
         lift = np.outer(self._bumps(times, -0.27, 0.11), [0.02, 0, 0.12])
         return SHOULDERS + np.array([0.25, 0, -0.35]) + lift[:, None] * np.array([[1], [0.7]])
 
-    def write(self, audio, motion, hands=None):
+    def write(self, audio, motion, hands=None, nods=False):
         audio.parent.mkdir(parents=True, exist_ok=True)
         motion.parent.mkdir(parents=True, exist_ok=True)
         soundfile.write(audio, self.audio(), RATE)
         hands = self.hands() if hands is None else hands
-        fixed = np.broadcast_to([*SHOULDERS, [0, 0, 0.25]], (len(hands), 3, 3))
-        y_up = np.concatenate([hands, fixed], axis=1)[..., [1, 2, 0]].reshape(len(hands), -1)
+        others = np.tile([*SHOULDERS, [0, 0, 0.25]], (len(hands), 1, 1))
+        if nods:
+            others[:, 2] += 0.2 * (self.hands()[:, 0] - self.hands()[0, 0])
+        y_up = np.concatenate([hands, others], axis=1)[..., [1, 2, 0]].reshape(len(hands), -1)
         names = [
             f"{joint}.{axis}" for joint in ("LeftHand", "RightHand", "LeftArm", "RightArm", "Head") for axis in "xyz"
         ]

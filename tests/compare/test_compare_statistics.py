@@ -3,14 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from evaluator_ros.offline.compare.bootstrap import estimate, holm
-from evaluator_ros.offline.compare.clips import name_systems
-from evaluator_ros.offline.compare.kinematics import hellinger_distance, kinematics, position_error
-from evaluator_ros.offline.compare.ratings import read_ratings
 from numpy.testing import assert_allclose
 
 from evaluator_ros.core.motion import Motion
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.compare.bootstrap import estimate, holm
+from evaluator_ros.offline.compare.clips import name_systems
+from evaluator_ros.offline.compare.kinematics import hellinger_distance, kinematics, position_error
+from evaluator_ros.offline.compare.ratings import read_ratings
 
 
 @pytest.mark.parametrize("clips", [2, 5, 19])

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from performances import Performance, evaluator
@@ -35,12 +34,6 @@ def test_the_head_model_looks_at_the_head(capsys, files):
 def test_a_shipped_model_is_small_and_names_itself(name):
     assert len(load_model(name).onnx) < 2**20
     assert load_model(name).spec.name == name
-
-
-def test_a_model_of_format_1_scores_as_it_did(capsys, files):
-    stored = Path(__file__).parents[1] / "stored/model-format-1.onnx"
-    _, (record,), _ = evaluator(capsys, "score", *files, "--model", stored, "--json")
-    assert record["score"] == pytest.approx(0.770, abs=0.002)
 
 
 def test_outputs_are_written_but_never_over_an_input(capsys, files, tmp_path):

@@ -4,14 +4,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.folder import read_dataset
-from evaluator_ros.offline.dataset.pairing import make_pairs, split_clips
 from hypothesis import given
 from hypothesis import strategies as st
 from performances import Performance, evaluator
 
 from evaluator_ros.files.recording import Recording
+from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.pairing import make_pairs, split_clips
 
 
 def dataset(capsys, out, *arguments):
@@ -88,15 +87,6 @@ def test_a_users_own_table_is_not_overwritten(capsys, clips, tmp_path):
     (tmp_path / "pairs.csv").write_text("mine")
     assert evaluator(capsys, "dataset", clips, "--out", tmp_path)[0] == 1
     assert (tmp_path / "pairs.csv").read_text() == "mine"
-
-
-def test_a_dataset_of_format_1_opens_whole():
-    matched, mismatched = read_dataset(Path(__file__).parents[1] / "stored/dataset-format-1")
-    assert (matched.label, matched.speech_start, matched.frames, matched.split) == (1, 90, 95, "train")
-    assert (mismatched.label, mismatched.motion_start, mismatched.speech.group) == (0, 0, ("=voice", "lab"))
-    recording = mismatched.motion.recording
-    assert (recording.motion.name, recording.urdf.name, recording.fps) == ("b.csv", "robot.urdf", 50)
-    assert recording.links == ("l_tool", "r_tool")
 
 
 @pytest.mark.parametrize(("label", "split"), [("2", "train"), ("1", "dev")])

@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from evaluator_ros.offline.signs.likelihood import Chain
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evaluator_ros.offline.signs.likelihood import Chain
 from evaluator_ros.signs.chain import balanced_labels, forward_backward, viterbi
 
 seeds, label_counts = st.integers(0, 10**6), st.integers(1, 3)

@@ -7,6 +7,11 @@ import sys
 import numpy as np
 import pytest
 import soundfile
+from signs_made import vowel, write_cued_corpus, write_recording, write_table
+from sklearn.metrics import f1_score
+
+from evaluator_ros.cli.main import main
+from evaluator_ros.files.table import read_records
 from evaluator_ros.offline.signs.corpus import read_corpus
 from evaluator_ros.offline.signs.export import to_onnx
 from evaluator_ros.offline.signs.fitting import best_paths
@@ -14,11 +19,6 @@ from evaluator_ros.offline.signs.metrics import confusion_matrix, macro_f1
 from evaluator_ros.offline.signs.network import Dcnf
 from evaluator_ros.offline.signs.recipes import CLASSIC, SPEECH_RECIPES
 from evaluator_ros.offline.signs.training import encode, hold_out, make_split, share_out
-from signs_made import vowel, write_cued_corpus, write_recording, write_table
-from sklearn.metrics import f1_score
-
-from evaluator_ros.cli.main import main
-from evaluator_ros.files.table import read_records
 from evaluator_ros.signs.annotations import time_text
 from evaluator_ros.signs.elan import read_elan
 from evaluator_ros.signs.planner import Planner, PlannerSpec, load_planner

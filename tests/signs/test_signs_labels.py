@@ -4,13 +4,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from evaluator_ros.offline.signs.corpus import frame_signs, read_corpus
 from hypothesis import given
 from hypothesis import strategies as st
 from pympi import Eaf
 from signs_made import write_recording, write_table
 
 from evaluator_ros.errors import InputError
+from evaluator_ros.offline.signs.corpus import frame_signs, read_corpus
 from evaluator_ros.signs.annotations import Annotation, Period
 from evaluator_ros.signs.elan import read_elan, write_elan
 from evaluator_ros.signs.schemes import PAPER_SIGNS, signs_of_labels
