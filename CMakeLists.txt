@@ -31,5 +31,11 @@ install_command(evaluator_node lib/${PROJECT_NAME} "[\"node\"]")
 install_command(evaluator_dashboard lib/${PROJECT_NAME} "[\"dashboard\"]")
 install_command(signs_node lib/${PROJECT_NAME} "[\"signs\", \"node\"]")
 
+# `colcon test` runs these on the installed package, from a folder where the source cannot hide it.
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(installed tests/live/test_installed.py WORKING_DIRECTORY ${PROJECT_BINARY_DIR} TIMEOUT 300)
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

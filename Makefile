@@ -38,13 +38,14 @@ demo: .venv/.ros
 test: lint
 	$(BIN)/pytest
 
-# mypy takes a module's name from its path, so it is shown the package as it is installed, with offline/ inside.
+# mypy and import-linter take a module's name from its path, so they see the package as installed, with offline/ inside.
 lint: .venv/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/typed && mkdir -p build/typed/evaluator_ros
 	ln -s $(abspath $(filter-out %/msg,$(wildcard evaluator_ros/*)) offline models) build/typed/evaluator_ros
 	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache evaluator_ros
+	cd build/typed && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 bench: .venv/.all
 	set -e; for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script; done

@@ -40,6 +40,10 @@
   <exec_depend>python3-soundfile</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
 
+  <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>python3-hypothesis</test_depend>
+  <test_depend>rosgraph_msgs</test_depend>
+
   <member_of_group>rosidl_interface_packages</member_of_group>
 
   <export>

@@ -9,7 +9,7 @@ from scipy.interpolate import interp1d
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
-from evaluator_ros.core.motion import Motion
+from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.files.motion import read_motion
 
 # Pepper's left arm: shoulder pitch and roll, elbow yaw and roll. From its URDF, in radians and rad/s.

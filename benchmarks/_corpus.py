@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from evaluator_ros.cli.printing import print_table
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.recording import frame_motion, frame_speech, pair_frames
+from evaluator_ros.core.pipeline.driver import frame_recording
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.training.recipes import DEFAULT
 from evaluator_ros.offline.validation.bench import Bench
 from evaluator_ros.offline.validation.folds import train_folds
+from evaluator_ros.printing import print_table
 
 RATE = 16_000
 
@@ -43,8 +43,7 @@ def samples_of(clip):
 
 
 def frames_of(samples, motion, rate=RATE):
-    speech = frame_speech([samples.astype("float32")], rate, DEFAULT.spec.speech_features)
-    return Frames.join(pair_frames(speech, frame_motion(motion, DEFAULT.spec.motion_features)))
+    return Frames.join(frame_recording(DEFAULT.spec, [samples.astype("float32")], rate, motion))
 
 
 def show(title, header, rows):

@@ -11,7 +11,7 @@ import numpy as np
 import yourdfpy
 from scipy.spatial.transform import Rotation
 
-from evaluator_ros.files.urdf import read_urdf
+from evaluator_ros.files.motion import read_urdf
 
 # Each robot's file, and the link from which its arms branch.
 BODIES = {

@@ -14,7 +14,7 @@ import psutil
 import rclpy
 from _pepper import Pepper, argument_parser, evaluator_node, publishers, running, stamped, start_ros
 
-from evaluator_ros.core.frames import FPS, WINDOW_REACH
+from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import GestureScore
 

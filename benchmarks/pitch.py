@@ -9,13 +9,14 @@ import numpy as np
 import pyreaper
 from _corpus import RATE, corpus_parser, samples_of, show
 
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.recording import frame_speech
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.pipeline.driver import frame_speech
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.offline.dataset.clips import read_clips
 
 SECONDS = 60
 TRACKERS = {
-    "ours": lambda samples: np.concatenate([part.f0 for part in frame_speech([samples], RATE, ())]),
+    "ours": lambda samples: frame_speech(ModelSpec("pitch", "towers", (), ()), [samples], RATE).f0,
     "REAPER": lambda samples: pyreaper.reaper((samples * 32767).astype(np.int16), RATE)[3][::10],
     "pYIN": lambda samples: librosa.pyin(samples, sr=RATE, fmin=50, fmax=600, frame_length=1024, hop_length=800)[0],
 }

@@ -11,7 +11,7 @@ from _corpus import corpus_parser, real_clips, show
 from joblib import Parallel, delayed
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from evaluator_ros.core.frames import FPS, WINDOW_FRAMES, WINDOW_REACH
+from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.dataset.pairing import Pair, make_pairs, split_clips
 from evaluator_ros.offline.networks.thesis import ThesisNetwork

@@ -1,16 +1,15 @@
 """Can the score be thrown or gamed? Every speaker is scored by a model that never met them."""
 
-from dataclasses import replace
-
 import numpy as np
 from _changes import on_pepper, through_mp3, vocoded, with_motor_noise
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
 from joblib import Parallel, delayed
 from scipy.signal import resample_poly
 
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.scorer import score_frames
-from evaluator_ros.files.urdf import read_urdf
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import HANDS, Motion
+from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.offline.validation.bench import Entry
 
 MOTION_CAPTURE = "zeroeggs", "scott"
@@ -20,11 +19,11 @@ OCTAVE = "an octave up, against the vocoder at the true pitch"
 
 def variants(clip, robot):
     """The frames of a clip under each change, by the question that the change asks."""
-    samples, motion, random = samples_of(clip), clip.recording.read_motion("hands"), np.random.default_rng(0)
+    samples, motion, random = samples_of(clip), clip.recording.read_motion(HANDS), np.random.default_rng(0)
     points = motion.points
 
     def moved(new_points):
-        return frames_of(samples, replace(motion, points=new_points))
+        return frames_of(samples, Motion(motion.times, new_points))
 
     def flat(f0):
         return np.median(f0[f0 > 0]) * (f0 > 0)
@@ -42,7 +41,7 @@ def variants(clip, robot):
     }
     if not is_recording:
         return found
-    unrelated = replace(motion, points=np.roll(points, len(points) // 2, axis=0))
+    unrelated = Motion(motion.times, np.roll(points, len(points) // 2, axis=0))
     loop = points[len(points) // 2 :][: round(len(points) / motion.seconds)]
     return found | {
         ("score", "30 dB quieter"): frames_of(samples / 32, motion),

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from _long import EVALUATOR, cost, repeat_recording
 
 from evaluator_ros.api import load_model, score_arrays, score_batch
-from evaluator_ros.cli.printing import print_table
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
+from evaluator_ros.printing import print_table
 
 BEAT_CONSISTENCY = """
 import sys, librosa, numpy as np

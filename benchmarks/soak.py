@@ -17,11 +17,11 @@ from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import JointState
 
-from evaluator_ros.core.frames import FPS, WINDOW_FRAMES, WINDOW_REACH
-from evaluator_ros.core.live import LiveScorer
-from evaluator_ros.core.results import State
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.live import LivePipeline
+from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.urdf import read_urdf
+from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import GestureScore
 
@@ -66,8 +66,8 @@ class Watch:
 
 
 def soak_pipeline(shared, hours):
-    pepper, live, watch = Pepper(shared), LiveScorer(load_model()), Watch()
-    live.set_robot(read_urdf(pepper.urdf))
+    pepper, live, watch = Pepper(shared), LivePipeline(load_model()), Watch()
+    live.set_body(read_urdf(pepper.urdf))
     faults = itertools.cycle(["no joints", "no audio", "stall and burst", "clock back", "clock forward"])
     fault, clock, next_fault, mends, next_step = "", START, PIPELINE_PERIOD, 0.0, 0.0
     for due, topic, data in pepper.events(pepper.chunks, pepper.poses.tolist()):

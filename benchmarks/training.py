@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from _long import EVALUATOR, cost
 
-from evaluator_ros.cli.printing import print_table
+from evaluator_ros.printing import print_table
 
 
 def repeat_corpus(table, hours, folder):

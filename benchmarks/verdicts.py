@@ -3,10 +3,10 @@
 import numpy as np
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
 
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.scorer import score_frames
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.files.motion import read_motion
 
 MISMATCHES = 8

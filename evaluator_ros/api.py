@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.model import Model
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.recording import check_lengths, frame_motion, frame_speech, pair_frames
-from evaluator_ros.core.results import Result, State, Utterance, Verdict
-from evaluator_ros.core.scorer import score_frames
-from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_speech
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import HEAD, Motion
+from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
+from evaluator_ros.core.verdict.results import Result, Utterance, Verdict
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
 
@@ -71,10 +73,18 @@ def score_motions(
     loaded, samples = load_model(model), _as_mono(audio)
     check_rate(rate)
     for motion in motions:
-        check_lengths(len(samples) / rate, motion.seconds)
-    speech = list(frame_speech([samples], int(rate), loaded.spec.speech_features))
-    framed = (frame_motion(motion, loaded.spec.motion_features) for motion in motions)
-    return [score_frames(loaded, pair_frames(speech, motion)) for motion in framed]
+        check_lengths(len(samples) / rate, motion.seconds, "fps")
+    speech = frame_speech(loaded.spec, [samples], int(rate))
+    framed = (frame_motion(loaded.spec, _for_model(motion, loaded)) for motion in motions)
+    return [score_frames(loaded, Frames.pair(speech, motion).blocks()) for motion in framed]
+
+
+def _for_model(motion: Motion, model: Model) -> Motion:
+    if model.spec.points == HEAD and len(motion.paths) == 1:  # an array does not say which point it holds
+        return Motion(motion.times, dict(zip(HEAD, motion.paths.values(), strict=True)))
+    if not motion.paths.keys() & model.spec.points:
+        raise InputError(f"the model looks at {listing(model.spec.points)}, but the motion has {listing(motion.paths)}")
+    return motion
 
 
 def _as_mono(audio: ArrayLike) -> FloatArray:

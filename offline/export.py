@@ -9,7 +9,8 @@ import onnx
 import torch
 from torch import Tensor
 
-from evaluator_ros.core.model import Model, ModelSpec, open_model, start_session
+from evaluator_ros.core.model.kinds import Model, open_model, start_session
+from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.networks.network import Network
 
@@ -23,9 +24,7 @@ def export(network: Network, spec: ModelSpec, speech: Tensor, motion: Tensor, me
     file = io.BytesIO()
     axes = {0: "batch", 1: "frames"}
     with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore"
-        )  # of tracing, and of batch sizes in recurrent layers; the check below covers both
+        warnings.simplefilter("ignore")  # of tracing and of batch sizes; the check below covers both
         torch.onnx.export(
             network,
             (speech[:1], motion[:1]),

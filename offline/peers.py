@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.motion import Motion
+from evaluator_ros.core.signals.motion import Motion
 
 BEAT_RATE = 16_000  # Hz
 BEAT_FPS = 30

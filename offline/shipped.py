@@ -7,15 +7,16 @@ from tempfile import TemporaryDirectory
 import torch
 from joblib import Parallel, delayed, parallel_config
 
-from evaluator_ros.core.frames import WINDOW_FRAMES
-from evaluator_ros.core.model import Model, ModelSpec
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.timing.grid import WINDOW_FRAMES
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.export import export
 from evaluator_ros.offline.networks import cues, unfitted
-from evaluator_ros.offline.training.recipes import DEFAULT, HEAD, THESIS
+from evaluator_ros.offline.training.recipes import DEFAULT, HEAD_ALONE, THESIS
 from evaluator_ros.offline.validation.folds import train_on_clips
 
 
@@ -32,7 +33,7 @@ def rebuild(table: Path, folder: Path) -> None:
     with parallel_config(n_jobs=-1), TemporaryDirectory() as cache:
         jobs = [
             delayed(train_on_clips)(recipe, load_clips(clips, recipe.spec, Path(cache))[0])
-            for recipe in (THESIS, DEFAULT, HEAD)
+            for recipe in (THESIS, DEFAULT, HEAD_ALONE)
         ]
         for model in [*Parallel()(jobs), unfitted_model()]:
             with atomic_output(folder / f"{model.spec.name}.onnx") as partial:

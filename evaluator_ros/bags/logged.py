@@ -9,7 +9,10 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.bags.bag import Bag
 from evaluator_ros.bags.topics import Topics, of_type
-from evaluator_ros.core.results import WINDOW, Result, State, Utterance, Verdict
+from evaluator_ros.core.model.windows import WINDOW, State
+from evaluator_ros.core.verdict.conclusion import conclude
+from evaluator_ros.core.verdict.results import Result, Utterance, Verdict
+from evaluator_ros.core.verdict.statistics import ratio
 from evaluator_ros.messages.scores import UTTERANCE, VERDICT_FIELDS, WINDOW_FIELDS
 from evaluator_ros.messages.stamps import to_seconds
 
@@ -25,9 +28,7 @@ def logged_result(bag: Bag, scores: Topics) -> tuple[Result, list[str]]:
     namespace = scores[0].name.rpartition("/")[0]
     summaries = [topic for topic in of_type(bag, [UTTERANCE]) if topic.name.rpartition("/")[0] == namespace]
     spoken = [message for _, message, _ in bag.messages(summaries)]
-    utterances = [
-        Utterance(to_seconds(one.header.stamp), one.duration, one.score, one.still_fraction) for one in spoken
-    ]
+    ended = [Utterance(to_seconds(one.header.stamp), one.duration, one.score, one.still_fraction) for one in spoken]
 
     scored, still = table[table["state"] == State.OK], int(np.sum(table["state"] == State.STILL))
     judged = table[np.isfinite(table["synchrony"])]
@@ -39,12 +40,12 @@ def logged_result(bag: Bag, scores: Topics) -> tuple[Result, list[str]]:
         lag=lag,
         correlation=_mean(scored["correlation"]),
         windows=len(scored),
-        still_fraction=still / (still + len(scored)) if still or len(scored) else nan,
+        still_fraction=ratio(still, still + len(scored)),
         cause="" if len(judged) else "the node logged no verdict",
     )
     windows = table[list(WINDOW.names or ())].astype(WINDOW)
     note = f"these are the scores logged on {scores[0].name}, with the node's last verdict; nothing was scored anew"
-    return Result(spoken[-1].model if spoken else "unknown", verdict, windows, utterances), [note]
+    return Result(spoken[-1].model if spoken else "unknown", conclude(verdict), windows, ended), [note]
 
 
 def _row(message: Any) -> tuple[float, ...]:
@@ -52,5 +53,4 @@ def _row(message: Any) -> tuple[float, ...]:
 
 
 def _mean(values: FloatArray) -> float:
-    known = values[np.isfinite(values)]
-    return float(known.mean(dtype=float)) if len(known) else nan
+    return ratio(np.nansum(values, dtype=float), np.isfinite(values).sum())

@@ -35,9 +35,7 @@ AUDIO_PACKAGES = {
         "audio_common_msgs/msg/Audio": ["AudioData audio_data", "AudioInfo info"],
         "audio_common_msgs/msg/AudioStamped": [HEADER, "Audio audio"],
     },
-    "naoqi": {
-        "naoqi_bridge_msgs/msg/AudioBuffer": [HEADER, "uint16 frequency", "uint8[] channel_map", "int16[] data"],
-    },
+    "naoqi": {"naoqi_bridge_msgs/msg/AudioBuffer": [HEADER, "uint16 frequency", "uint8[] channel_map", "int16[] data"]},
     "foxglove": {
         "foxglove_msgs/msg/RawAudio": [
             "builtin_interfaces/Time timestamp",

@@ -12,10 +12,12 @@ from evaluator_ros.bags.bag import Bag, open_bag
 from evaluator_ros.bags.logged import logged_result
 from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.storage import Topic
-from evaluator_ros.core.model import Model
-from evaluator_ros.core.results import Result, State
-from evaluator_ros.core.scorer import Progress
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.evaluation import Progress
+from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.errors import InputError
+from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.joints import JOINT_STATE
@@ -37,18 +39,16 @@ def score_bag(
     """The result, with times on the robot's clock, and notes on whatever was wrong with the bag."""
     with open_bag(Path(path)) as bag:
         logged = topics.of_type(bag, [GESTURE_SCORE])
-        lacking = [
-            name
-            for name, types in (("audio", READERS), ("joint states", [JOINT_STATE]))
-            if not topics.of_type(bag, types)
-        ]
+        needed = {"audio": list(READERS), "joint states": [JOINT_STATE]}
+        lacking = [name for name, types in needed.items() if not topics.of_type(bag, types)]
         if options.score_topic or (logged and lacking):
             result, notes = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
         elif lacking:
             raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
         else:
             audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
-            feed = Feed(model, urdf, links, audio_format, options.audio_delay)
+            robot = read_urdf(urdf, model.spec.points, links) if urdf else None
+            feed = Feed(model, robot, links, audio_format, options.audio_delay)
             result, notes = _replay(bag, feed, _connect(bag, feed, options))
         return result, bag.notes() + notes
 
@@ -83,11 +83,11 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]
             handlers[topic](topic.type_name, message, arrival)
             if abs(arrival - last_step) > STEP_SECONDS or count % STEP_MESSAGES == 0:
                 steps.append(live.advance(arrival))
-                faults |= dict.fromkeys(live.warnings())
+                faults |= dict.fromkeys(feed.warnings())
                 last_step = arrival
                 bar.update(STEP_SECONDS)
-    faults |= dict.fromkeys([*live.warnings(), feed.decoding_fault, feed.description_fault])
-    motion_fault = live.motion_fault()
+    faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.description_fault])
+    motion_fault = feed.motion_fault()
     windows, utterances = Progress.join([*steps, live.finish()])
     windows = windows[windows["state"] != State.WARMING_UP]
     if feed.decoding_fault and not utterances:

@@ -10,7 +10,7 @@ from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLi
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from evaluator_ros.bags.message_types import known_types
-from evaluator_ros.core.results import Result
+from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.messages import scores
@@ -52,9 +52,8 @@ class BagWriter:
     def serialized(self, topic: str, type_name: str, data: bytes | memoryview, time: float) -> None:
         if topic not in self._connections:
             qos = [LATCHED] if type_name == DESCRIPTION else []
-            self._connections[topic] = self._writer.add_connection(
-                topic, type_name, typestore=self._store, offered_qos_profiles=qos
-            )
+            connection = self._writer.add_connection(topic, type_name, typestore=self._store, offered_qos_profiles=qos)
+            self._connections[topic] = connection
         self._writer.write(self._connections[topic], max(round(time * NANOSECONDS), 0), data)
 
     def _write(self, topic: str, type_name: str, time: float, **fields: Any) -> None:
@@ -78,19 +77,15 @@ def write_bag(path: Path) -> Iterator[BagWriter]:
 
 def write_scores(path: Path, result: Result) -> None:
     """Every message carries the verdict on the whole recording."""
+    model = result.model
     windows = (
-        (float(window["time"]), scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(window, result.verdict))
-        for window in result.windows
+        (one["time"], scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(one, result.verdict))
+        for one in result.windows
     )
-    utterances = (
-        (
-            one.start,
-            scores.UTTERANCE_TOPIC,
-            scores.UTTERANCE,
-            scores.utterance_fields(one, result.verdict, result.model),
-        )
+    spoken = (
+        (one.start, scores.UTTERANCE_TOPIC, scores.UTTERANCE, scores.utterance_fields(one, result.verdict, model))
         for one in result.utterances
     )
     with write_bag(path) as bag:
-        for stamp, topic, type_name, fields in heapq.merge(windows, utterances, key=lambda entry: entry[0]):
-            bag.stamped(f"/{topic}", type_name, stamp, **fields)
+        for stamp, topic, type_name, fields in heapq.merge(windows, spoken, key=lambda entry: entry[0]):
+            bag.stamped(f"/{topic}", type_name, float(stamp), **fields)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.signals.motion import HANDS
+from evaluator_ros.errors import InputError, listing
 
 Side = Literal["left", "right", ""]
 SIDES: tuple[Side, Side] = ("left", "right")
 OPTION = "--links (for the node, hand_links)"
-LISTED_NAMES = 80
 
 
 def find_part(names: Iterable[str], spellings: Sequence[str], side: Side = "") -> str | None:
@@ -40,6 +40,12 @@ def side_of(name: str) -> Side:
     return next((side for side in SIDES if re.search(rf"{side}|(^|_){side[0]}(_|$)", _plain(name))), "")
 
 
+def name_hands(hands: Sequence[str]) -> dict[str, str]:
+    """Which point each of up to two hands is: by the side in its name, or else left first."""
+    hands = hands[::-1] if list(map(side_of, hands)) == ["right", "left"] else hands
+    return dict(zip(HANDS if len(hands) == 2 or "left" in map(side_of, hands) else HANDS[1:], hands, strict=False))
+
+
 def look_up(wanted: Sequence[str], names: Sequence[str], kind: str) -> tuple[str, ...]:
     """The names that the user asked for, as the file spells them."""
     spelled = {name.casefold(): name for name in names} | {name: name for name in names}
@@ -49,13 +55,6 @@ def look_up(wanted: Sequence[str], names: Sequence[str], kind: str) -> tuple[str
     if len(set(found)) < len(found):
         raise InputError(f"{OPTION} names the same {kind} twice.")
     return found
-
-
-def listing(names: Iterable[str]) -> str:
-    """Names for a message, cut short where a file holds very many or very long ones."""
-    shown = [name[:60] if name.isprintable() else ascii(name[:60]) for name in names]
-    more = f" and {len(shown) - LISTED_NAMES} more" if len(shown) > LISTED_NAMES else ""
-    return ", ".join(shown[:LISTED_NAMES]) + more or "none"
 
 
 def _plain(name: str) -> str:

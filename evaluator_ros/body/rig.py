@@ -7,9 +7,8 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.chain import AXES, Chain, Joint, placement
-from evaluator_ros.body.robot import NOSE
-from evaluator_ros.body.skeleton import SURVEYED_POSES, BodyFrame, Landmarks, find_landmarks
-from evaluator_ros.core.motion import BodyPart
+from evaluator_ros.body.robot import ON_HEAD
+from evaluator_ros.body.skeleton import SURVEYED_POSES, BodyFrame, find_landmarks
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,11 @@ class Rig:
     Of a whole pose it takes only `columns`, in that order: fingers and legs need not even be parsed.
     """
 
-    def __init__(self, bones: Mapping[str, Bone], part: BodyPart, links: Sequence[str] = ()) -> None:
-        self.landmarks: Landmarks = find_landmarks(list(bones), part, links)
+    def __init__(self, bones: Mapping[str, Bone], points: Sequence[str], links: Sequence[str] = ()) -> None:
+        found = find_landmarks(list(bones), points, links)
+        on_head = {point: found.tracked["head"] for point in points if point in ON_HEAD and "head" in found.tracked}
+        self.landmarks = replace(found, tracked=found.tracked | on_head)
         self.frame: BodyFrame | None = None
-        self._part = part
         paths = {name: _path(bones, name) for name in self.landmarks.needed + self.landmarks.surveyed}
         joints = {joint for path in paths.values() for joint in path}
         self.columns = sorted({joint.column for joint in joints if joint.kind != "fixed"})
@@ -49,18 +49,19 @@ class Rig:
     def _survey(self, poses: FloatArray) -> None:
         positions = Chain([self._paths[name] for name in self.landmarks.surveyed]).points(poses)
         self.frame = BodyFrame.survey(self.landmarks, positions)
-        if self.frame and self._part == "head":
-            self._track_nose(self.frame, poses)
+        if self.frame and "head" in self.landmarks.tracked:
+            self._mark_head(self.frame, poses)
 
-    def _track_nose(self, frame: BodyFrame, poses: FloatArray) -> None:
-        """The head's own joint stays put when it nods, so track a point before it, where it faces on average."""
-        left, right, head = (self._paths[name] for name in self.landmarks.needed)
+    def _mark_head(self, frame: BodyFrame, poses: FloatArray) -> None:
+        """The head's own joint stays put when it nods, so track points around it, set by where it faces on average."""
+        left, right, head = (self._paths[name] for name in (*self.landmarks.shoulders, self.landmarks.tracked["head"]))
         probes = [[*head, Joint(origin=placement(np.multiply(axis, frame.width)))] for axis in AXES.values()]
         points = frame.points(Chain([left, right, head, *probes]).points(poses))
         axes = np.nansum(points[:, 1:] - points[:, :1], axis=0)
         axes /= np.linalg.norm(axes, axis=1, keepdims=True) + 1e-12
-        nose = Joint(origin=placement(axes @ NOSE / frame.metres_per_unit))
-        self._chain = Chain([left, right, [*head, nose]])
+        marks = {point: [Joint(origin=placement(axes @ at / frame.metres_per_unit))] for point, at in ON_HEAD.items()}
+        ways = [self._paths[name] + marks.get(point, []) for point, name in self.landmarks.tracked.items()]
+        self._chain = Chain([left, right, *ways])
 
 
 def _path(bones: Mapping[str, Bone], name: str | None) -> list[Joint]:

@@ -1,7 +1,8 @@
 """A robot's tracked points in its body's frame, from its joint positions.
 
-The body is the link from which the arms branch, or the mount of a single arm or of the head. Its axes are those of
-the root link with the robot at rest, so that z is up whichever way the chest's own frame points.
+The hands are measured from the link at which the arms branch, or from the mount of a single arm, and the head from its
+own mount. The axes are those of the root link with the robot at rest, so that z is up whichever way the chest's own
+frame points.
 """
 
 import re
@@ -13,19 +14,20 @@ import numpy as np
 
 from evaluator_ros.arrays import BoolArray, FloatArray
 from evaluator_ros.body.chain import Chain, Joint, placement, rest_transform
-from evaluator_ros.body.names import OPTION, SIDES, find_pair, find_part, listing, look_up, side_of
-from evaluator_ros.core.motion import BodyPart
-from evaluator_ros.errors import InputError
+from evaluator_ros.body.names import OPTION, SIDES, find_pair, find_part, look_up, name_hands, side_of
+from evaluator_ros.core.pipeline.kinematics import Kinematics
+from evaluator_ros.errors import InputError, listing
 
-HANDS = (
+HAND_NAMES = (
     *("wrist", "hand", "arm 7", "wrist yaw", "palm", "hand palm", "gripper palm", "tool 0", "tool", "arm tool"),
     *("ee", "end effector", "tcp", "wrist roll", "wrist pitch"),
 )
-LONE_HANDS = (*HANDS, "gripper")  # a left and a right gripper may be the two jaws of one
+LONE_HANDS = (*HAND_NAMES, "gripper")  # a left and a right gripper may be the two jaws of one
 TRUNK = re.compile(r"torso|chest|trunk|^body|^base_link$", re.IGNORECASE)
 FINGER = re.compile(r"finger|thumb|index|middle|grip|hand|jaw|claw|knuckle|eye", re.IGNORECASE)
-HEAD = re.compile(r"head", re.IGNORECASE)
-NOSE = (0.1, 0.0, 0.05)  # metres from the head's joint: off both the nodding and the turning axis
+HEAD_NAME = re.compile(r"head", re.IGNORECASE)
+# Metres from the head's joint. Its point is the nose, which lies off both the nodding and the turning axis.
+ON_HEAD = {"head": (0.1, 0.0, 0.05), "left_ear": (0.0, 0.07, 0.05), "right_ear": (0.0, -0.07, 0.05)}
 MAX_DEPTH = 256  # joints from the root to a tracked link
 
 
@@ -48,75 +50,101 @@ class Drive:
 
 
 @dataclass(frozen=True)
-class Robot:
+class Robot(Kinematics):
     """`joints` are those that move a tracked point; `drives` describes every joint that has a position of its own."""
 
-    links: tuple[str, ...]
+    tracked: Mapping[str, str]
     joints: tuple[str, ...]
     wraps: BoolArray
     drives: Mapping[str, Drive]
     chain: Chain
 
+    @property
+    def links(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.tracked.values()))
+
     def points(self, positions: FloatArray) -> FloatArray:
-        """Points shaped (samples, links, 3) in metres, from positions shaped (samples, joints)."""
         return self.chain.points(np.asarray(positions))
 
 
 Tree = Mapping[str, Attachment]  # by child link; the root has no entry
 
 
-def build_robot(tree: Tree, drives: Mapping[str, Drive], part: BodyPart, links: Sequence[str] = ()) -> Robot:
-    """Track `links`, or if none are given the hands or the head as found by their usual names."""
-    names = list(dict.fromkeys([*(attachment.parent for attachment in tree.values()), *tree]))
-    tracked = look_up(links, names, "link") or (_find_hands(tree) if part == "hands" else _find_head(tree))
-    if len(tracked) > (2 if part == "hands" else 1):
-        raise InputError(f"{OPTION} takes one or two hands, or one head, but got {listing(tracked)}.")
-    if [side_of(link) for link in tracked] == ["right", "left"]:
-        tracked = tracked[::-1]
+def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], links: Sequence[str] = ()) -> Robot:
+    """The robot with those of `points` that it has. `links` names the hands, or the head if only that is wanted."""
+    chosen = look_up(links, list(dict.fromkeys([*(attachment.parent for attachment in tree.values()), *tree])), "link")
+    wants_arms, wants_head = bool(set(points) - ON_HEAD.keys()), bool(set(points) & ON_HEAD.keys())
+    if len(chosen) > 1 + wants_arms:
+        raise InputError(f"{OPTION} takes one or two hands, or one head, but got {listing(chosen)}.")
+    hands = name_hands(chosen or _find_hands(tree)) if wants_arms else {}
+    head = (_find_head(tree) if wants_arms or not chosen else chosen[0]) if wants_head else ""
+    if not (hands or head):
+        raise _no_hands(tree) if wants_arms else InputError(f"no head link among {listing(tree)}. Set {OPTION}.")
 
-    lineages = [_lineage(tree, link) for link in tracked]
-    body = _mount(tree, lineages[0]) if len(tracked) == 1 else _fork(*lineages)
-    trunk = [tree[link].joint for link in lineages[0][1 : lineages[0].index(body) + 1]]
-    limbs = [[tree[link] for link in lineage[lineage.index(body) + 1 :]] for lineage in lineages]
+    lineages = [_lineage(tree, link) for link in hands.values() or [head]]
+    body = _mount(tree, lineages[0]) if len(lineages) == 1 else _fork(*lineages)
+    frame = placement(-_at_rest(tree, body)[:3, 3])
+    if tuple(map(side_of, hands.values())) == SIDES:
+        frame = _facing(np.subtract(*(_at_rest(tree, link)[:3, 3] for link in hands.values()))) @ frame
+    limbs: dict[str, tuple[str, list[Attachment]]] = {}  # each point's link, and the way out to it
+    for point, hand in hands.items():
+        for name, link in zip(("shoulder", "elbow", "hand"), _arm(tree, body, hand), strict=True):
+            limbs[point.replace("hand", name)] = link, _limb(tree, frame, body, link)
+    if head:
+        neck, axes = (
+            _limb(tree, frame, _mount(tree, _lineage(tree, head)), head),
+            (frame @ _at_rest(tree, head))[:3, :3],
+        )
+        if not hands or any(attachment.source for attachment in neck):
+            for point, offset in ON_HEAD.items():
+                limbs[point] = head, [*neck, Attachment(head, Joint(origin=placement(axes.T @ offset)))]
 
-    upright = rest_transform(trunk)
-    upright[:3, 3] = 0
-    ends = [upright @ rest_transform([attachment.joint for attachment in limb]) for limb in limbs]
-    if tuple(map(side_of, tracked)) == SIDES:
-        upright = _facing(ends[0][:3, 3] - ends[1][:3, 3]) @ upright
-    if part == "head":
-        limbs[0].append(Attachment(tracked[0], Joint(origin=placement(ends[0][:3, :3].T @ NOSE))))
-    limbs = [[Attachment(body, Joint(origin=upright)), *limb] for limb in limbs]
-
-    joints = _needed_joints(limbs)
+    tracked = {point: limbs[point][0] for point in points if point in limbs}
+    joints = _needed_joints(ways := [limbs[point][1] for point in tracked])
     if not joints:
-        raise InputError(f"no joint moves {listing(tracked)} relative to {body}. Set {OPTION} to links that move.")
-    wraps = np.array([drives[joint].angular for joint in joints])
-    return Robot(tracked, joints, wraps, drives, _chain(limbs, joints))
+        raise InputError(
+            f"no joint moves {listing(tracked.values())} relative to {body}. Set {OPTION} to links that move."
+        )
+    return Robot(tracked, joints, np.array([drives[joint].angular for joint in joints]), drives, _chain(ways, joints))
+
+
+def _at_rest(tree: Tree, link: str) -> FloatArray:
+    return rest_transform([tree[below].joint for below in _lineage(tree, link)[1:]])
+
+
+def _limb(tree: Tree, frame: FloatArray, base: str, tip: str) -> list[Attachment]:
+    """The way from `base`, which stays where it rests in `frame`, out to `tip`."""
+    outer = _lineage(tree, tip)[len(_lineage(tree, base)) :]
+    return [Attachment(base, Joint(origin=frame @ _at_rest(tree, base))), *(tree[link] for link in outer)]
+
+
+def _arm(tree: Tree, body: str, hand: str) -> tuple[str, str, str]:
+    """The shoulder, at the first joint that moves; the elbow, at the one nearest to half way; and the hand."""
+    links = [*(link for link in _lineage(tree, hand)[len(_lineage(tree, body)) :] if tree[link].source), hand]
+    places = np.array([_at_rest(tree, link)[:3, 3] for link in links])
+    along = np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1).cumsum()
+    return links[0], links[np.abs(along - along[-1] / 2).argmin()], hand
 
 
 def _find_hands(tree: Tree) -> tuple[str, ...]:
     # Both hands under one spelling first: a robot's `left_hand` does not pair with its `right_wrist`.
-    pairs = (pair for spelling in HANDS if len(pair := find_pair(tree, [spelling])) == 2)
-    hands = next(pairs, ()) or find_pair(tree, HANDS) or tuple(filter(None, [find_part(tree, LONE_HANDS)]))
-    if not hands:
-        inner = {link for tip, attachment in tree.items() if attachment.source for link in _lineage(tree, tip)[:-1]}
-        tips = [link for link, attachment in tree.items() if attachment.source and link not in inner]
-        raise InputError(
-            f"no hand links in this URDF: tried l_wrist, left_hand, arm_left_7_link, tool0 and the like; "
-            f"its limbs end in {listing(tips)}. Set {OPTION}."
-        )
-    return hands
+    pairs = (pair for spelling in HAND_NAMES if len(pair := find_pair(tree, [spelling])) == 2)
+    return next(pairs, ()) or find_pair(tree, HAND_NAMES) or tuple(filter(None, [find_part(tree, LONE_HANDS)]))
 
 
-def _find_head(tree: Tree) -> tuple[str, ...]:
-    heads = [link for link in tree if HEAD.search(link) and not FINGER.search(link)]
+def _no_hands(tree: Tree) -> InputError:
+    inner = {link for tip, attachment in tree.items() if attachment.source for link in _lineage(tree, tip)[:-1]}
+    tips = [link for link, attachment in tree.items() if attachment.source and link not in inner]
+    return InputError(
+        f"no hand links in this URDF: tried l_wrist, left_hand, arm_left_7_link, tool0 and the like; "
+        f"its limbs end in {listing(tips)}. Set {OPTION}."
+    )
+
+
+def _find_head(tree: Tree) -> str:
+    heads = [link for link in tree if HEAD_NAME.search(link) and not FINGER.search(link)]
     driven = [link for link in heads if tree[link].source]
-    if not heads:
-        raise InputError(f"no head link in this URDF. Its links are {listing(tree)}. Set {OPTION}.")
-    if driven:
-        return (max(driven, key=lambda link: len(_lineage(tree, link))),)
-    return (min(heads, key=len),)
+    return max(driven, key=lambda link: len(_lineage(tree, link))) if driven else min(heads, key=len, default="")
 
 
 def _lineage(tree: Tree, link: str) -> list[str]:

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.body.names import OPTION, find_pair, find_part, listing, look_up
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.errors import InputError
+from evaluator_ros.body.names import OPTION, SIDES, find_pair, find_part, look_up, name_hands
+from evaluator_ros.core.signals.motion import EARS, HANDS, HEAD, POINTS, Motion
+from evaluator_ros.errors import InputError, listing
 
-HANDS = ("wrist", "hand")
+HAND_NAMES = ("wrist", "hand")
 # Where a skeleton has both an arm and a shoulder, its shoulder is the collarbone.
 SHOULDERS = ("upper arm", "up arm", "arm", "shoulder", "shldr", "shldr bend", "humerus")
 ELBOWS = ("fore arm", "lower arm", "low arm", "elbow", "radius")
@@ -43,13 +43,13 @@ class Landmarks:
     """The joints that matter in a skeleton, by name."""
 
     shoulders: tuple[str, ...]
-    tracked: tuple[str, ...]
+    tracked: dict[str, str]  # the joint behind each point
     directions: dict[str, tuple[float, float, float]]  # the joints that tell which way is up
 
     @property
     def needed(self) -> tuple[str, ...]:
         """What `BodyFrame.points` takes, in order."""
-        return self.shoulders + self.tracked
+        return (*self.shoulders, *self.tracked.values())
 
     @property
     def surveyed(self) -> tuple[str, ...]:
@@ -57,23 +57,28 @@ class Landmarks:
         return self.shoulders + tuple(self.directions)
 
 
-def find_landmarks(names: Sequence[str], part: BodyPart, links: Sequence[str] = ()) -> Landmarks:
-    """Find the landmarks by their usual names. `links` names the tracked joints, then if need be both shoulders."""
+def find_landmarks(names: Sequence[str], points: Sequence[str], links: Sequence[str] = ()) -> Landmarks:
+    """Those of `points` that it has. `links` names the hands (or the head, if wanted alone), then the shoulders."""
     chosen = look_up(links, names, "joint")
-    tracked, shoulders = (chosen[:-2], chosen[-2:]) if len(chosen) > 2 else (chosen, find_pair(names, SHOULDERS))
+    named, shoulders = (chosen[:-2], chosen[-2:]) if len(chosen) > 2 else (chosen, find_pair(names, SHOULDERS))
     # A choice among several bodies in one file must not founder on the joints of the others.
-    hands = find_pair(names, HANDS) if len(chosen) <= 2 else ()
+    hands = find_pair(names, HAND_NAMES) if len(chosen) <= 2 else ()
     head = find_part(names, HEADS) if len(chosen) <= 2 else None
-    tracked = tracked or (hands if part == "hands" else (head,) if head else ())
-    wanted = "LEFT_HAND RIGHT_HAND" if part == "hands" else "HEAD"
-    if not tracked or len(shoulders) < 2 or len(tracked) > len(wanted.split()):
+    wants_arms = not set(points) <= {*HEAD, *EARS}
+    hands, head = (named or hands, head) if wants_arms else (hands, named[0] if named else head)
+    elbows = _find_clue(names, ELBOWS, paired=True)
+    found = name_hands(hands) | ({"head": head} if head else {})
+    for part, pair in (("shoulder", shoulders), ("elbow", elbows), ("ear", _find_clue(names, ["ear"], paired=True))):
+        found |= {f"{side}_{part}": joint for side, joint in zip(SIDES, pair, strict=False) if len(pair) == 2}
+    tracked = {point: found[point] for point in points if point in found}
+    if not tracked.keys() & {*HANDS, *HEAD} or len(shoulders) < 2 or len(named) > 1 + wants_arms:
+        part, wanted = ("hands", "LEFT_HAND RIGHT_HAND") if wants_arms else ("head", "HEAD")
         raise InputError(
             f"cannot tell the {part} and both shoulders among the joints: {listing(names)}. "
             f"Name them with --links {wanted} LEFT_SHOULDER RIGHT_SHOULDER."
         )
-    directions = dict.fromkeys(tracked if part == "hands" else hands, HAND_DIRECTION)
-    directions |= dict.fromkeys(tracked if part == "head" else [head] if head else [], HEAD_DIRECTION)
-    directions |= dict.fromkeys(_find_clue(names, ELBOWS, paired=True), ELBOW_DIRECTION)
+    directions = dict.fromkeys(hands, HAND_DIRECTION) | dict.fromkeys([head] if head else [], HEAD_DIRECTION)
+    directions |= dict.fromkeys(elbows, ELBOW_DIRECTION)
     directions |= dict.fromkeys(_find_clue(names, HIPS, paired=False), HIP_DIRECTION)
     return Landmarks(shoulders, tracked, directions)
 
@@ -140,11 +145,11 @@ class BodyFrame:
 
 
 def skeleton_motion(
-    times: FloatArray, joints: Mapping[str, FloatArray], part: BodyPart = "hands", links: Sequence[str] = ()
+    times: FloatArray, joints: Mapping[str, FloatArray], points: Sequence[str] = POINTS, links: Sequence[str] = ()
 ) -> Motion:
     """The motion of a skeleton, from each named joint's world positions shaped (samples, 3), in any unit."""
-    landmarks = find_landmarks(list(joints), part, links)
-    for name in landmarks.surveyed:
+    landmarks = find_landmarks(list(joints), points, links)
+    for name in landmarks.surveyed + landmarks.needed:
         if np.shape(joints[name]) != (len(times), 3):
             raise InputError(
                 f"{name} is shaped {np.shape(joints[name])}, but {len(times)} times need ({len(times)}, 3)."
@@ -152,12 +157,12 @@ def skeleton_motion(
     frame = BodyFrame.survey(landmarks, np.stack([joints[name] for name in landmarks.surveyed], axis=1))
     if frame is None:
         raise unseen_shoulders(landmarks)
-    points = frame.points(np.stack([joints[name] for name in landmarks.needed], axis=1))
-    return Motion(np.asarray(times, np.float64), np.ascontiguousarray(points))
+    places = frame.points(np.stack([joints[name] for name in landmarks.needed], axis=1))
+    return Motion(np.asarray(times, np.float64), places, landmarks.tracked)
 
 
 def unseen_shoulders(landmarks: Landmarks) -> InputError:
     return InputError(
-        f"the shoulders ({listing(landmarks.shoulders)}) are never seen apart with {listing(landmarks.tracked)}. "
+        f"the shoulders ({listing(landmarks.shoulders)}) are never seen apart with {listing(landmarks.directions)}. "
         f"If they are the wrong joints, set {OPTION}."
     )

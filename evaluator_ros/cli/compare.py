@@ -1,14 +1,13 @@
 """`evaluator compare`: rank speech-to-gesture systems on the same speech."""
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
 
 from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note, print_json, print_table
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.output import check_output, write_csv
+from evaluator_ros.errors import listing
+from evaluator_ros.files.output import check_outputs, write_csv
+from evaluator_ros.printing import note, print_json, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from evaluator_ros.body.names import listing
     from evaluator_ros.offline.compare import tables
     from evaluator_ros.offline.compare.clips import common_clips, find_system, name_systems
     from evaluator_ros.offline.compare.measure import Settings
@@ -45,12 +43,13 @@ def run(options: argparse.Namespace) -> None:
         fps=dict.fromkeys(systems, options.fps) | own_rates,
         links=tuple(options.links),
     )
-    ratings, ignored = (
-        read_ratings(options.ratings, systems, (clip.name for clip in clips)) if options.ratings else ({}, [])
-    )
+    names = (clip.name for clip in clips)
+    ratings, ignored = read_ratings(options.ratings, systems, names) if options.ratings else ({}, [])
     if ignored:
         note(f"Rated but not compared: {listing(ignored)}.")
-    _check_outputs(options, [path for clip in clips for path in (clip.audio, *clip.motions.values())])
+    recordings = [path for clip in clips for path in (clip.audio, *clip.motions.values())]
+    outputs = options.report, options.csv, options.clips_csv
+    check_outputs(outputs, [options.ratings, options.urdf, Path(options.model), *recordings])
 
     with parallel(options):
         comparison = compare(clips, settings, left_out)
@@ -95,11 +94,3 @@ def _system_rate(text: str) -> tuple[str, float]:
     if not system or not rate.replace(".", "", 1).isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a system and its frame rate, as in baseline=20")
     return system, float(rate)
-
-
-def _check_outputs(options: argparse.Namespace, recordings: Sequence[Path]) -> None:
-    outputs = [path for path in (options.report, options.csv, options.clips_csv) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--report, --csv and --clips-csv each need a file of their own.")
-    for path in outputs:
-        check_output(path, [options.ratings, options.urdf, Path(options.model), *recordings])

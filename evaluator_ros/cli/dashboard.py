@@ -13,9 +13,7 @@ def add_port_argument(parser: argparse.ArgumentParser) -> None:
             raise ValueError(text)
         return int(text)
 
-    parser.add_argument(
-        "--port", type=port, default=DEFAULT_PORT, help="the dashboard's port (%(default)s); 0 takes any free one"
-    )
+    parser.add_argument("--port", type=port, default=DEFAULT_PORT, help="of the page (%(default)s); 0 for any free one")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

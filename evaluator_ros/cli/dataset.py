@@ -1,26 +1,28 @@
 """`evaluator dataset`: the balanced table of matched and mismatched pairs."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from evaluator_ros.cli.options import add_motion_arguments, add_seed_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note, note_left_out, print_json, print_table
-from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.signals.motion import PARTS
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.output import check_output
+from evaluator_ros.files.output import check_outputs
 from evaluator_ros.offline.dataset.clips import LeftOut, find_clips, read_clips
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.dataset.folder import FEATURES, PAIRS, SUMMARY, write_dataset
 from evaluator_ros.offline.dataset.pairing import SHARES, Pair, make_pairs, split_clips
+from evaluator_ros.printing import note, note_left_out, print_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("clips", type=Path, metavar="CLIPS.csv|AUDIO_DIR", help="columns audio, motion and speaker")
     parser.add_argument("motion", type=Path, nargs="?", metavar="MOTION_DIR", help="files named like the audio")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=f"where to write {PAIRS}")
-    parser.add_argument("--part", choices=("hands", "head"), default="hands", help="what the motion must track")
+    parser.add_argument("--part", choices=PARTS, default="hands", help="what the motion must track")
     parser.add_argument("--json", action="store_true", help="print one JSON object a split")
     add_seed_argument(parser)
     add_motion_arguments(parser)
@@ -33,14 +35,14 @@ def run(options: argparse.Namespace) -> None:
         clips, left_out = find_clips(options.clips, options.motion or options.clips, *reading)
     else:
         clips, left_out = read_clips(options.clips, *reading)
-    for name in (PAIRS, SUMMARY):
-        check_output(options.out / name, [options.clips, *(clip.recording.motion for clip in clips)])
+    inputs = [options.clips, *(clip.recording.motion for clip in clips)]
+    check_outputs([options.out / PAIRS, options.out / SUMMARY], inputs)
     if (options.out / PAIRS).exists() and not (options.out / SUMMARY).exists():
         raise InputError(f"{options.out / PAIRS} was not made by this command. Choose another folder.")
 
     if generated := sum(clip.generated for clip in clips):
         note(f"Left out {generated} clips of generated motion: it would teach a generator's timing, not people's.")
-    spec = load_model("head" if options.part == "head" else "default").spec
+    spec = replace(load_model().spec, points=PARTS[options.part])
     with parallel(options):
         frames, unusable = load_clips([clip for clip in clips if not clip.generated], spec, options.out / FEATURES)
     lengths = {clip: len(clip_frames.f0) for clip, clip_frames in frames.items()}
@@ -69,9 +71,4 @@ def _print_splits(pairs: list[Pair], split_by: str, as_json: bool) -> None:
             note(f"The {split} split is empty: there is too little to share out by {split_by}.")
         minutes = sum(pair.frames for pair in members if pair.label) / FPS / 60
         rows.append((split, len(members), minutes, len({pair.speech.speaker for pair in members}), split_by))
-    header = "split", "pairs", "minutes", "speakers", "split_by"
-    if as_json:
-        for row in rows:
-            print_json(dict(zip(header, row, strict=True)))
-    else:
-        print_table(header, rows)
+    print_rows(("split", "pairs", "minutes", "speakers", "split_by"), rows, as_json)

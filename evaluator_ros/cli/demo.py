@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
 
     os.environ.update(loopback_environment())
     # In a namespace of its own, the demo's joints and description cannot reach a robot or simulator that runs here.
-    ros_args = ["--ros-args", "-r", f"__ns:=/demo_{os.getpid()}"]
+    ros_args = ["--ros-args", "-r", f"__ns:=/demo_{os.getpid()}", "-r", "/diagnostics:=diagnostics"]
     commands = {"node": [*ros_args, "--log-level", "error"]}
     if options.dashboard:
         commands["dashboard"] = ["--port", str(options.port), *(["--open"] if sys.stdout.isatty() else []), *ros_args]

@@ -26,15 +26,11 @@ COMMANDS = {
 # The extra that brings each optional package.
 EXTRAS = {
     **dict.fromkeys(("rclpy", "builtin_interfaces", "diagnostic_msgs", "lifecycle_msgs", "sensor_msgs"), "ros"),
-    "aiohttp": "dashboard",
-    "plotly": "dashboard",
+    **dict.fromkeys(("aiohttp", "plotly"), "dashboard"),
+    **dict.fromkeys(("torch", "onnx"), "train"),
+    **dict.fromkeys(("sklearn", "HanTa", "pympi"), "signs"),
     "distributed": "cluster",
     "pyreaper": "thesis",
-    "torch": "train",
-    "onnx": "train",
-    "sklearn": "signs",
-    "HanTa": "signs",
-    "pympi": "signs",
 }
 
 

@@ -14,9 +14,7 @@ def add_motion_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading motion")
     group.add_argument("--urdf", type=Path, metavar="FILE", help="the robot, for joint angles")
     group.add_argument("--fps", type=float, metavar="N", help="frames a second, where the file's are missing or wrong")
-    group.add_argument(
-        "--links", nargs="+", default=[], metavar="NAME", help="the hands' joints or links, if their names are unusual"
-    )
+    group.add_argument("--links", nargs="+", default=[], metavar="NAME", help="the hands, if their names are unusual")
 
 
 def add_seed_argument(parser: argparse.ArgumentParser) -> None:

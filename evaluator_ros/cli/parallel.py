@@ -12,14 +12,8 @@ CONNECT_SECONDS = 10
 
 def add_parallel_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
-    where.add_argument(
-        "--jobs", type=positive_integer, default=-1, metavar="N", help="processes to use (default: one a core)"
-    )
-    where.add_argument(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="run on this Dask cluster, whose workers have Evaluator and see the files under the same paths",
-    )
+    where.add_argument("--jobs", type=positive_integer, default=-1, metavar="N", help="processes (default: one a core)")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster with Evaluator, and the same file paths")
 
 
 @contextmanager

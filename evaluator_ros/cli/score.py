@@ -6,17 +6,17 @@ from pathlib import Path
 from evaluator_ros.bags.options import add_bag_arguments, bag_options
 from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note, print_json, print_table
-from evaluator_ros.core.model import Model
-from evaluator_ros.core.results import Result, State, Verdict
-from evaluator_ros.core.scorer import score_frames
-from evaluator_ros.core.wording import describe
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.verdict.results import Result, Verdict
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.output import check_output, write_csv
+from evaluator_ros.files.output import check_outputs, write_csv
 from evaluator_ros.files.pairs import read_pairs
 from evaluator_ros.files.recording import Recording
+from evaluator_ros.printing import note, print_json, print_table
 
 FIGURES = ("score", "synchrony", "p_value", "lag", "correlation", "windows", "still_fraction")
 
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print_json(_record(result.verdict, result.model))
     else:
-        print(describe(result.verdict))
+        print(result.verdict.sentence)
         print_table((*FIGURES, "model"), [[*(getattr(result.verdict, name) for name in FIGURES), result.model]])
     _write_outputs(options, result, notes)
     return 0
@@ -72,11 +72,7 @@ def _check_outputs(options: argparse.Namespace, inputs: list[Path | None]) -> No
     inputs = [*inputs, options.urdf, Path(options.model)]
     if options.source and options.source.is_dir():
         inputs += options.source.iterdir()
-    outputs = [path for path in (options.report, options.csv, options.bag) if path]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("give each output a name of its own.")
-    for path in outputs:
-        check_output(path, inputs)
+    check_outputs([options.report, options.csv, options.bag], inputs)
     if options.bag:
         from evaluator_ros.bags.writer import check_new_bag
 
@@ -95,7 +91,7 @@ def _write_outputs(options: argparse.Namespace, result: Result, notes: list[str]
 
         write_scores(options.bag, result)
     if options.report:
-        from evaluator_ros.report.recording import write_recording_report
+        from evaluator_ros.report.result import write_recording_report
 
         write_recording_report(options.report, (options.motion or options.source).name, result, notes)
 
@@ -103,7 +99,7 @@ def _write_outputs(options: argparse.Namespace, result: Result, notes: list[str]
 def _score_pairs(options: argparse.Namespace, model: Model) -> int:
     from tqdm import tqdm
 
-    from evaluator_ros.files.pair_scoring import score_rows
+    from evaluator_ros.batch import score_rows
 
     if options.report or options.bag:
         raise InputError("--report and --bag are for one recording. With --pairs, use --json or --csv.")

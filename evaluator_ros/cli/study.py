@@ -9,11 +9,11 @@ from tqdm import tqdm
 
 from evaluator_ros.cli.options import add_motion_arguments, add_seed_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note_left_out
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.output import check_output
+from evaluator_ros.files.output import check_outputs
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
+from evaluator_ros.printing import note_left_out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     clips, left_out = read_clips(options.clips, options.urdf, options.fps, options.links)
     files = [path for clip in clips for path in (clip.recording.audio, clip.recording.motion, clip.recording.urdf)]
-    check_output(options.report, [options.clips, *files])
+    check_outputs([options.report], [options.clips, *files])
     from evaluator_ros.offline.study.measure import FEATURES, clip_series
     from evaluator_ros.offline.study.report import write_study
 

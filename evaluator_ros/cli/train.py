@@ -5,11 +5,11 @@ from pathlib import Path
 
 from evaluator_ros.cli.options import add_seed_argument, positive_integer
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note, print_json, print_table
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.output import atomic_output, check_output
+from evaluator_ros.files.output import atomic_output, check_outputs
 from evaluator_ros.offline.dataset.folder import FEATURES, read_dataset
+from evaluator_ros.printing import note, print_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
     start = load_model(options.fine_tune) if options.fine_tune else None
     if start and "recipe" not in start.metadata:
         raise InputError(f"{start.label} was not trained by a recipe, so it cannot be fine-tuned.")
-    check_output(options.out, [Path(options.fine_tune)] if start else [])
+    check_outputs([options.out], [Path(options.fine_tune)] if start else [])
 
     # PyTorch takes seconds to import, so bad input is refused first.
     from evaluator_ros.offline.training.examples import load_examples
@@ -67,7 +67,4 @@ def run(options: argparse.Namespace) -> None:
     test_loss, test_accuracy = measure(recipe, trained.model, examples["test"]) if examples["test"] else (None, None)
     record = {"model": trained.model.label, "epochs": len(trained.history) - 1, "best_epoch": trained.best_epoch}
     record |= {**vars(best), "test_loss": test_loss, "test_accuracy": test_accuracy}
-    if options.json:
-        print_json(record)
-    else:
-        print_table(list(record), [list(record.values())])
+    print_rows(list(record), [list(record.values())], options.json)

@@ -10,9 +10,9 @@ from typing import Any
 
 from evaluator_ros.cli.options import MODEL_HELP, add_motion_arguments, positive_integer
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.cli.printing import note, note_left_out, print_json, print_table
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.offline.dataset.clips import read_clips
+from evaluator_ros.printing import note, note_left_out, print_json, print_table
 
 HEADINGS = {
     "unseen": "Speakers whom no model here has met",
@@ -23,18 +23,15 @@ WINDOW_FIGURES = ("accuracy", "loss", "precision", "recall", "f1", "window_auc",
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("clips", type=Path, metavar="CLIPS.csv", help="columns audio, motion and speaker")
-    parser.add_argument("--model", action="append", default=[], metavar="NAME|FILE", help=f"{MODEL_HELP}; repeatable")
-    parser.add_argument(
-        "--recipe", action="append", default=[], metavar="NAME", help="cross-validate it by speaker; repeatable"
-    )
-    parser.add_argument("--folds", type=positive_integer, default=4, metavar="N", help="for --recipe (default: 4)")
-    parser.add_argument("--seeds", type=positive_integer, default=1, metavar="N", help="for --recipe (default: 1)")
-    parser.add_argument("--epochs", type=positive_integer, metavar="N", help="for --recipe (default: its own)")
-    parser.add_argument(
-        "--cache", type=Path, metavar="DIR", help="keep features and fold models here, for the next run"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object a scorer and group of speakers")
+    add = parser.add_argument
+    add("clips", type=Path, metavar="CLIPS.csv", help="columns audio, motion and speaker")
+    add("--model", action="append", default=[], metavar="NAME|FILE", help=f"{MODEL_HELP}; repeatable")
+    add("--recipe", action="append", default=[], metavar="NAME", help="cross-validate it by speaker; repeatable")
+    add("--folds", type=positive_integer, default=4, metavar="N", help="for --recipe (default: 4)")
+    add("--seeds", type=positive_integer, default=1, metavar="N", help="for --recipe (default: 1)")
+    add("--epochs", type=positive_integer, metavar="N", help="for --recipe (default: its own)")
+    add("--cache", type=Path, metavar="DIR", help="keep features and fold models here, for the next run")
+    add("--json", action="store_true", help="print one JSON object a scorer and group of speakers")
     add_motion_arguments(parser)
     add_parallel_arguments(parser)
 
@@ -51,7 +48,7 @@ def run(options: argparse.Namespace) -> None:
 
         recipes = [find_recipe(name, options.epochs) for name in options.recipe]
     with parallel(options), nullcontext(options.cache) if options.cache else TemporaryDirectory() as cache:
-        bench = Bench(clips, Path(cache), [model.part for model in models] + [recipe.spec.part for recipe in recipes])
+        bench = Bench(clips, Path(cache), [one.spec for one in models] + [one.spec for one in recipes])
         note_left_out(left_out + bench.left_out)
         entries = []
         for recipe in recipes:

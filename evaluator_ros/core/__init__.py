@@ -1,1 +1,1 @@
-"""The one streaming pipeline: speech and hand positions in, scores out. No ROS, files or terminals."""
+"""The one pipeline: speech and points in, scores out. Plain numpy, with no ROS, files or terminals."""

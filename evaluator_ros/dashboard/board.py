@@ -6,9 +6,8 @@ from collections import deque
 from threading import Lock
 from typing import Any
 
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.results import State, Verdict
-from evaluator_ros.core.wording import describe
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.messages.stamps import to_seconds
 
 SPAN_SECONDS = 30  # of the plots
@@ -29,7 +28,7 @@ class Board:
         self._utterances: deque[Any] = deque(maxlen=LISTED_UTTERANCES)
         self._origin = 0.0
         self._causes: dict[int, str] = {}  # by state, as the diagnostics last gave them; they lag behind the scores
-        self._faults = self._model = ""
+        self._faults = self._model = self._sentence = ""
         self._score_arrival = self._status_arrival = -math.inf
 
     def add_score(self, score: Any) -> None:
@@ -52,7 +51,7 @@ class Board:
         with self._lock:
             self._causes[State[facts["state"]]] = facts["cause"]
             self._faults = status.message[:LONGEST_TEXT] if status.level != status.OK else ""
-            self._model = facts["model"]
+            self._model, self._sentence = facts["model"], facts.get("verdict", "")
             self._status_arrival = time.monotonic()
 
     def snapshot(self) -> dict[str, Any]:
@@ -61,15 +60,15 @@ class Board:
             live = time.monotonic() - self._score_arrival < STALE_SECONDS
             diagnosed = time.monotonic() - self._status_arrival < STALE_SECONDS
             cause = self._cause() if live else f"nothing arrives on {self._topic}. Is the node running?"
-            last = self._scores[-1] if self._scores else Verdict()
-            figures = {name: getattr(last, name) for name in ("synchrony", "p_value", "lag")}
+            last = self._scores[-1] if self._scores else None
+            figures = {name: getattr(last, name, math.nan) for name in ("synchrony", "p_value", "lag")}
             return {
                 "topic": self._topic,
                 "model": self._model,
                 "live": live,
                 "cause": cause,
                 "faults": self._faults if diagnosed and self._faults != cause else "",
-                "verdict": describe(Verdict(**figures)),
+                "verdict": self._sentence or "No verdict: no diagnostics of the node have arrived.",
                 "figures": {name: _number(value) for name, value in figures.items()},
                 "span": SPAN_SECONDS,
                 "time": [_number(self._time(score)) for score in self._scores],

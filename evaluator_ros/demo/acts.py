@@ -40,11 +40,7 @@ def make_acts() -> list[Act]:
     samples = np.pad(voice.read(), (0, round(REST_SECONDS * voice.rate)))
     seconds = len(samples) / voice.rate
     stresses = find_stresses(samples, voice.rate)
-    beats = {
-        "on time": stresses,
-        f"{LATE_SECONDS} s late": stresses + LATE_SECONDS,
-        "at random": _scatter(stresses),
-    }
+    beats = {"on time": stresses, f"{LATE_SECONDS} s late": stresses + LATE_SECONDS, "at random": _scatter(stresses)}
     description = ROBOT.read_text(encoding="utf-8")
     return [
         Act(title, Performance([samples], voice.rate, beat_gestures(times, seconds), seconds, description))

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 
 from evaluator_ros.bags.writer import BagWriter
-from evaluator_ros.cli.printing import print_table
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.results import State, Verdict
-from evaluator_ros.core.wording import describe
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.demo.acts import Act
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
 from evaluator_ros.play.player import QUEUE_DEPTH, Player
+from evaluator_ros.printing import print_table
 from evaluator_ros.ros.clocks import now
 from evaluator_ros.ros.script import Script
 
@@ -30,13 +30,14 @@ class Show:
         self._node, self._acts, self._bag = node, acts, bag
         self._start = float("inf")  # of the current act
         self._unprinted: list[Any] = []
-        self._verdict = Verdict()
+        self._figures, self._sentences = (0.0, 0.0, 0.0), list[str]()
 
     def script(self) -> Script:
         description = self._acts[0].performance.description
         player = Player(self._node, description)
         reset = self._node.create_client(Trigger, "evaluator/reset")
         self._node.create_subscription(GestureScore, SCORE_TOPIC, self._on_score, QUEUE_DEPTH)
+        self._node.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, QUEUE_DEPTH)
         yield from player.wait_for_listeners()
         self._record(description)  # not before, or the player would take the recorder for the node
         results = []
@@ -48,8 +49,11 @@ class Show:
             print(f"  time  {'0':<{BAR_WIDTH - 3}}chance{'1':>{BAR_WIDTH - 2}}  score", flush=True)
             self._start, self._unprinted = now(self._node), []
             yield from player.play(act.performance)
-            print(describe(self._verdict))
-            results.append((act.title, self._verdict.synchrony, self._verdict.p_value, self._verdict.lag))
+            self._sentences.clear()
+            while not self._sentences:
+                yield
+            print(self._sentences[-1])
+            results.append((act.title, *self._figures))
         print()
         print_table(("gestures", "synchrony", "p_value", "lag"), results)
 
@@ -62,8 +66,11 @@ class Show:
             type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             self._node.create_subscription(kind, topic, partial(write, topic, type_name), QUEUE_DEPTH, raw=True)
 
+    def _on_diagnostics(self, message: Any) -> None:
+        self._sentences += [fact.value for status in message.status for fact in status.values if fact.key == "verdict"]
+
     def _on_score(self, score: Any) -> None:
-        self._verdict = Verdict(synchrony=score.synchrony, p_value=score.p_value, lag=score.lag)
+        self._figures = score.synchrony, score.p_value, score.lag
         elapsed = to_seconds(score.header.stamp) - self._start
         if elapsed >= 0:
             self._unprinted.append(score)

@@ -9,8 +9,8 @@ import numpy as np
 import soundfile
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
+from evaluator_ros.errors import InputError, naming
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff")
 BLOCK_SECONDS = 30
@@ -49,11 +49,10 @@ def open_audio(path: str | Path) -> Audio:
         raise InputError(f"no audio file {path}")
     try:
         info = soundfile.info(path)
-        check_rate(info.samplerate)
     except (soundfile.LibsndfileError, TypeError) as error:  # a TypeError for headerless .raw
         raise InputError(f"{path} is not audio that can be read: use one of {', '.join(AUDIO_SUFFIXES)}") from error
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+    with naming(path):
+        check_rate(info.samplerate)
     if info.channels > MOST_CHANNELS:
         raise InputError(f"{path} has {info.channels} channels; the limit is {MOST_CHANNELS}")
     if not info.frames:

@@ -14,7 +14,7 @@ from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.chain import AXES, Joint, placement
 from evaluator_ros.body.rig import Bone, Rig
 from evaluator_ros.body.skeleton import unseen_shoulders
-from evaluator_ros.core.motion import BodyPart, Motion
+from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.bvh_frames import frame_blocks
 from evaluator_ros.files.samples import Samples, check_count, even_times
@@ -46,7 +46,7 @@ class _Header:
     lines: int = 0
 
 
-def read_bvh(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+def read_bvh(path: Path, points: Sequence[str], fps: float | None, links: Sequence[str]) -> Motion:
     """The rows count, whatever `Frames:` says."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         header = _read_header(file)
@@ -55,15 +55,16 @@ def read_bvh(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]
         if first is None:
             raise InputError("there are no frames after Frame Time.")
         first_pose = first.first().values(range(header.columns))[0]
-        rig = Rig({name: _bone(node, first_pose) for name, node in header.nodes.items()}, part, links)
+        rig = Rig({name: _bone(node, first_pose) for name, node in header.nodes.items()}, points, links)
         if not links and (twins := header.repeated.intersection(rig.landmarks.needed)):
             raise InputError(f"several joints are named {min(twins)}. Give each body a file of its own.")
-        points = Samples((len(rig.landmarks.tracked), 3))
+        places = Samples((len(rig.landmarks.tracked), 3))
         for block in chain([first], blocks):
-            points.add(rig.points(block.values(rig.columns)))
+            places.add(rig.points(block.values(rig.columns)))
     if rig.frame is None:
         raise unseen_shoulders(rig.landmarks)
-    return Motion(even_times(len(points), _rate(header.frame_time) if fps is None else fps), points.array())
+    times = even_times(len(places), _rate(header.frame_time) if fps is None else fps)
+    return Motion(times, places.array(), rig.landmarks.tracked)
 
 
 def _rate(frame_time: float) -> float:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
 from evaluator_ros.files.motion import MOTION_SUFFIXES
 
@@ -46,9 +45,8 @@ def match_folders(audio_folder: Path, motion_folder: Path) -> Matching:
             f"{listing(list(motion)[:3])} against {listing(list(audio)[:3])}."
         )
     pairs = {clip: (path, matched[clip]) for clip, path in audio.items() if clip in matched}
-    return Matching(
-        pairs, [clip for clip in audio if clip not in matched], sorted({*motion.values()} - {*matched.values()})
-    )
+    unheard = sorted({*motion.values()} - {*matched.values()})
+    return Matching(pairs, [clip for clip in audio if clip not in matched], unheard)
 
 
 def _files_by_clip(folder: Path, suffixes: Sequence[str], kind: str) -> dict[str, Path]:

@@ -10,13 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.body.names import listing
 from evaluator_ros.body.robot import Drive, Robot
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
 from evaluator_ros.files.samples import Samples
-from evaluator_ros.files.text import naming
 from evaluator_ros.files.timed_rows import TimedRows
 
 SI_PER_UNIT = {"rad": 1.0, "deg": math.pi / 180, "m": 1.0, "cm": 0.01, "mm": 0.001}
@@ -48,12 +46,12 @@ def read_robot_motion(path: Path, robot: Robot, fps: float | None) -> Motion:
     """The motion of the robot's tracked points. Joints that the table lacks are at rest."""
     table = _read(path, fps, robot, needed_only=True)
     listed = [robot.joints.index(joint) for joint in table.names]
-    points = Samples((len(robot.links), 3))
+    points = Samples((len(robot.tracked), 3))
     for block in np.array_split(table.positions, 1 + len(table.times) // ROWS_AT_ONCE):
         poses = np.zeros((len(block), len(robot.joints)), np.float32)
         poses[:, listed] = block
         points.add(robot.points(poses))
-    return Motion(table.times, points.array())
+    return Motion(table.times, points.array(), robot.tracked)
 
 
 def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool) -> JointTable:

@@ -1,33 +1,34 @@
 """Finds a model by its name or its path."""
 
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
-from evaluator_ros.core.model import Model, open_model
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.model.kinds import Model, open_model
+from evaluator_ros.errors import InputError, naming
 
 SHIPPED_MODELS = ("default", "thesis", "head", "unfitted")
 LARGEST_MODEL = 256 * 2**20  # bytes
 
+Loaded = TypeVar("Loaded")
+_open_model = lru_cache(maxsize=4)(open_model)
+
 
 def load_model(model: str | Path | Model = "default") -> Model:
     """One of SHIPPED_MODELS, or the ONNX file at this path."""
-    if isinstance(model, Model):
-        return model
-    if isinstance(model, str) and model.lower() in SHIPPED_MODELS:
-        return _shipped(model.lower())
+    return model if isinstance(model, Model) else load_onnx(model, SHIPPED_MODELS, _open_model)
+
+
+def load_onnx(model: str | Path, shipped: Sequence[str], read: Callable[[bytes], Loaded], prefix: str = "") -> Loaded:
+    """`read` the shipped file that is called `prefix` and this name, or the file at this path."""
+    if isinstance(model, str) and model.lower() in shipped:
+        return read(files("evaluator_ros.models").joinpath(f"{prefix}{model.lower()}.onnx").read_bytes())
     path = Path(model).expanduser()
     if not path.is_file():
-        raise InputError(f"no model {str(model)!r}: give an ONNX file, or one of {', '.join(SHIPPED_MODELS)}")
-    if path.stat().st_size > LARGEST_MODEL:
-        raise InputError(f"{path} is larger than the limit for a model, {LARGEST_MODEL // 2**20} MB")
-    try:
-        return open_model(path.read_bytes())
-    except InputError as error:
-        raise InputError(f"{path} cannot be used as a model: {error}.") from error
-
-
-@lru_cache
-def _shipped(name: str) -> Model:
-    return open_model(files("evaluator_ros.models").joinpath(f"{name}.onnx").read_bytes())
+        raise InputError(f"no model {str(model)!r}: give an ONNX file, or one of {', '.join(shipped)}")
+    with naming(f"{path} cannot be used as a model"):
+        if path.stat().st_size > LARGEST_MODEL:
+            raise InputError(f"it is larger than the limit of {LARGEST_MODEL // 2**20} MB")
+        return read(path.read_bytes())

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.errors import InputError
+from evaluator_ros.body.robot import Robot
+from evaluator_ros.body.urdf import MAX_CHARACTERS, parse_urdf
+from evaluator_ros.core.signals.motion import HANDS, Motion
+from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.bvh import read_bvh
 from evaluator_ros.files.joint_table import read_robot_motion
 from evaluator_ros.files.number_table import open_number_table
 from evaluator_ros.files.position_table import position_columns, read_positions
 from evaluator_ros.files.smplx import read_smplx
-from evaluator_ros.files.text import naming
-from evaluator_ros.files.urdf import read_urdf
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-SKELETON_READERS: dict[str, Callable[[Path, BodyPart, float | None, Sequence[str]], Motion]] = {
+SKELETON_READERS: dict[str, Callable[[Path, Sequence[str], float | None, Sequence[str]], Motion]] = {
     ".bvh": read_bvh,
     ".npz": read_smplx,
     **dict.fromkeys(TABLE_SUFFIXES, read_positions),
@@ -28,12 +28,12 @@ MAX_BYTES = 16 * 10**9
 def read_motion(
     path: Path | str,
     *,
-    part: BodyPart = "hands",
+    points: Sequence[str] = HANDS,
     urdf: Path | str | None = None,
     fps: float | None = None,
     links: Sequence[str] = (),
 ) -> Motion:
-    """The tracked points in the body's frame, with times that start at 0.
+    """Those of `points` that the body has, in its frame, with times that start at 0.
 
     `urdf` is for tables of joint angles; other files ignore it. `fps` overrides the file's own rate. `links` names
     the tracked joints or links where their names are unusual.
@@ -47,22 +47,26 @@ def read_motion(
         if suffix not in SKELETON_READERS:
             raise InputError(f"motion must be one of {', '.join(MOTION_SUFFIXES)}.")
     angles = holds_joint_angles(path, urdf)
-    robot = read_urdf(urdf, part, links) if angles and urdf else None
+    robot = read_urdf(urdf, points, links) if angles and urdf else None
     with naming(path):
         if robot:
             motion = read_robot_motion(path, robot, fps)
         elif not angles:
-            motion = SKELETON_READERS[suffix](path, part, fps, links)
+            motion = SKELETON_READERS[suffix](path, points, fps, links)
         else:
             raise InputError(
                 "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
                 "If these are joint angles, give the robot with --urdf."
             )
-        if np.isnan(motion.points[:, :, 0]).any(axis=1).all():
-            raise InputError(
-                f"every frame lacks something needed to place the {part}. Look for a column that is empty."
-            )
-    return motion
+        seen = {point: path for point, path in motion.paths.items() if not np.isnan(path[:, 0]).all()}
+        if not seen:
+            raise InputError(f"every frame lacks {listing(motion.tracked.values())}. Look for a column that is empty.")
+    return Motion(motion.times, seen, {point: motion.tracked[point] for point in seen})
+
+
+def read_urdf(path: Path | str, points: Sequence[str] = HANDS, links: Sequence[str] = ()) -> Robot:
+    with naming(path), Path(path).open(encoding="utf-8-sig", errors="replace") as file:
+        return parse_urdf(file.read(MAX_CHARACTERS + 1), points, links)
 
 
 def holds_joint_angles(path: Path, urdf: Path | str | None) -> bool:

@@ -64,11 +64,8 @@ class NumberTable:
         """A row of units below the header joins the names, as in `time (ms)`."""
         start = self._file.tell()
         units = [cell.strip('"()[] \n') for cell in read_line(self._file).split(self._header.separator)]
-        if (
-            any(units)
-            and len(units) == len(self.names)
-            and all(not u or u.casefold() in UNIT_BY_SPELLING for u in units)
-        ):
+        are_units = all(unit.casefold() in UNIT_BY_SPELLING for unit in filter(None, units))
+        if any(units) and len(units) == len(self.names) and are_units:
             self.names = [f"{name} ({unit})" if unit else name for name, unit in zip(self.names, units, strict=True)]
             self._first_line += 1
         else:

@@ -13,10 +13,14 @@ from evaluator_ros.errors import InputError
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def check_output(path: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse an output that is one of the inputs. Call it before long work, so that the refusal is quick."""
-    if path.exists() and any(source and source.exists() and path.samefile(source) for source in inputs):
-        raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse an output that is an input or another output. Call it before long work, so that the refusal is quick."""
+    paths, sources = list(filter(None, outputs)), list(filter(None, inputs))
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("each output needs a file of its own.")
+    for path in filter(Path.exists, paths):
+        if any(source.exists() and path.samefile(source) for source in sources):
+            raise InputError(f"{path} is one of the inputs. Choose another name for the output.")
 
 
 @contextmanager

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.body.names import listing
 from evaluator_ros.body.skeleton import BodyFrame, find_landmarks, unseen_shoulders
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.errors import InputError, listing
+from evaluator_ros.files.number_table import open_number_table, split_unit
 from evaluator_ros.files.samples import Samples
 from evaluator_ros.files.timed_rows import TimedRows
 
@@ -30,33 +29,29 @@ def position_columns(names: Sequence[str]) -> dict[str, dict[str, int]]:
     return {joint: axes for joint, axes in joints.values() if len(axes) > 1}
 
 
-def read_positions(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+def read_positions(path: Path, points: Sequence[str], fps: float | None, links: Sequence[str]) -> Motion:
     with open_number_table(path) as table:
-        return _read(table, part, fps, links)
-
-
-def _read(table: NumberTable, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
-    columns = position_columns(table.names)
-    landmarks = find_landmarks(list(columns), part, links)
-    joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))
-    needed, surveyed = ([joints.index(joint) for joint in group] for group in (landmarks.needed, landmarks.surveyed))
-    axes = "xyz" if any("z" in columns[joint] for joint in joints) else "xy"  # poses from video may be flat
-    if missing := [f"{joint}.{axis}" for joint in joints for axis in axes if axis not in columns[joint]]:
-        raise InputError(f"there is no column for {listing(missing)}.")
-    rows = TimedRows(table, [columns[joint][axis] for joint in joints for axis in axes], fps)
-    points = Samples((len(landmarks.tracked), 3))
-    frame = None
-    for block in rows.blocks():
-        positions = np.pad(block.reshape(len(block), -1, len(axes)), [(0, 0), (0, 0), (0, 3 - len(axes))])
-        x, y, z = positions[:, 2:].T
-        x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
-        frame = frame or BodyFrame.survey(landmarks, positions[:, surveyed])
-        if frame:
-            rows.keep_columns(len(axes) * (max(needed) + 1))
-            points.add(frame.points(positions[:, needed]))
-        else:
-            points.add(np.full((len(block), len(landmarks.tracked), 3), np.nan))
-    motion = Motion(*rows.with_times(points.array()))
+        columns = position_columns(table.names)
+        landmarks = find_landmarks(list(columns), points, links)
+        joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))
+        needed, surveyed = (list(map(joints.index, group)) for group in (landmarks.needed, landmarks.surveyed))
+        axes = "xyz" if any("z" in columns[joint] for joint in joints) else "xy"  # poses from video may be flat
+        if missing := [f"{joint}.{axis}" for joint in joints for axis in axes if axis not in columns[joint]]:
+            raise InputError(f"there is no column for {listing(missing)}.")
+        rows = TimedRows(table, [columns[joint][axis] for joint in joints for axis in axes], fps)
+        places = Samples((len(landmarks.tracked), 3))
+        frame = None
+        for block in rows.blocks():
+            positions = np.pad(block.reshape(len(block), -1, len(axes)), [(0, 0), (0, 0), (0, 3 - len(axes))])
+            x, y, z = positions[:, 2:].T
+            x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
+            frame = frame or BodyFrame.survey(landmarks, positions[:, surveyed])
+            if frame:
+                rows.keep_columns(len(axes) * (max(needed) + 1))
+                places.add(frame.points(positions[:, needed]))
+            else:
+                places.add(np.full((len(block), len(landmarks.tracked), 3), np.nan))
+    motion = Motion(*rows.with_times(places.array()), landmarks.tracked)
     if frame is None:
         raise unseen_shoulders(landmarks)
     return motion

@@ -1,18 +1,15 @@
 """An audio file and a motion file that are scored against each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import ModelSpec
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.core.recording import check_lengths, frame_motion, frame_speech, pair_frames
-from evaluator_ros.core.speech_stream import SpeechFrames
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.errors import InputError, naming
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
 
@@ -28,40 +25,34 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Recording:
+    """`urdf`, `fps` and `links` are as for `read_motion`."""
+
     audio: Path
     motion: Path
     urdf: Path | None = None
     fps: float | None = None
     links: tuple[str, ...] = ()
 
-    def read_motion(self, part: BodyPart) -> Motion:
-        return read_motion(self.motion, part=part, urdf=self.urdf, fps=self.fps, links=self.links)
+    def read_motion(self, points: Sequence[str]) -> Motion:
+        return read_motion(self.motion, points=points, urdf=self.urdf, fps=self.fps, links=self.links)
 
     def check_lengths(self, audio_seconds: float, motion_seconds: float) -> None:
-        try:
-            check_lengths(audio_seconds, motion_seconds)
-        except InputError as error:
-            raise InputError(f"{self.audio} and {self.motion}: {error}") from error
+        with naming(f"{self.audio} and {self.motion}"):
+            check_lengths(audio_seconds, motion_seconds, "--fps")
 
-    def frames(self, spec: ModelSpec) -> Iterator[Frames]:
-        audio, motion = open_audio(self.audio), self.read_motion(spec.part)
-        self.check_lengths(audio.seconds, motion.seconds)
-        speech = _work_ahead(frame_speech(audio.blocks(), audio.rate, spec.speech_features))
-        return pair_frames(speech, frame_motion(motion, spec.motion_features))
-
-    def stretch_frames(self, spec: ModelSpec, stretch: Stretch, motion: Motion) -> Iterator[Frames]:
-        """`motion` is the whole file's, which many stretches may share."""
-        audio = open_audio(self.audio)
-        available = min(audio.seconds - stretch.audio_start, motion.seconds - stretch.motion_start)
-        first, last = np.searchsorted(motion.times, stretch.motion_start + np.array([-1e-4, stretch.seconds]))
-        if last - first < 2 or available <= 0:
+    def frames(self, spec: ModelSpec, stretch: Stretch | None = None, motion: Motion | None = None) -> Iterator[Frames]:
+        """Of the whole files or of a stretch. `motion` is the whole file's, if many stretches share it."""
+        audio, motion = open_audio(self.audio), motion or self.read_motion(spec.points)
+        if stretch is None:
+            self.check_lengths(audio.seconds, motion.seconds)
+            return _work_ahead(frame_recording(spec, audio.blocks(), audio.rate, motion))
+        part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
+        if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
             raise InputError(f"{self.audio} or {self.motion} has nothing in the stretch that is asked for.")
-        part = Motion(motion.times[first:last], motion.points[first:last])
-        speech = frame_speech(audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, spec.speech_features)
-        return pair_frames(speech, frame_motion(part, spec.motion_features))
+        return frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
 
 
-def _work_ahead(blocks: Iterator[SpeechFrames]) -> Iterator[SpeechFrames]:
+def _work_ahead(blocks: Iterator[Frames]) -> Iterator[Frames]:
     """Decode and analyse the next block on another core while this one is scored."""
     with ThreadPoolExecutor(1) as decoder:
         upcoming = decoder.submit(next, blocks, None)

@@ -15,10 +15,9 @@ from numpy.lib import format as npy
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.chain import AXES, Joint, placement
-from evaluator_ros.body.names import listing
 from evaluator_ros.body.rig import Bone, Rig
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.errors import InputError
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.samples import Samples, even_times
 
 # Each joint's place in a pose, its parent, and its offset at rest in metres: x left, y up, z forward.
@@ -50,7 +49,7 @@ FRAMES_AT_ONCE = 8192
 DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
-def read_smplx(path: Path, part: BodyPart, fps: float | None, links: Sequence[str]) -> Motion:
+def read_smplx(path: Path, points: Sequence[str], fps: float | None, links: Sequence[str]) -> Motion:
     try:
         with zipfile.ZipFile(path) as archive:
             rotations = _rotation_vectors(archive)
@@ -60,11 +59,11 @@ def read_smplx(path: Path, part: BodyPart, fps: float | None, links: Sequence[st
     except DAMAGE as error:
         raise InputError(f"this is no readable .npz file: {error}") from None
     times = even_times(len(rotations), rate)
-    rig = Rig({name: _bone(*joint) for name, joint in SKELETON.items()}, part, links)
-    points = Samples((len(rig.landmarks.tracked), 3))
+    rig = Rig({name: _bone(*joint) for name, joint in SKELETON.items()}, points, links)
+    places = Samples((len(rig.landmarks.tracked), 3))
     for start in range(0, len(rotations), FRAMES_AT_ONCE):
-        points.add(rig.points(_spherical(rotations[start : start + FRAMES_AT_ONCE])[:, rig.columns]))
-    return Motion(times, points.array())
+        places.add(rig.points(_spherical(rotations[start : start + FRAMES_AT_ONCE])[:, rig.columns]))
+    return Motion(times, places.array(), rig.landmarks.tracked)
 
 
 def _bone(index: int, parent: str | None, offset: tuple[float, float, float]) -> Bone:

@@ -9,9 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.text import NOT_TEXT, naming, read_line
+from evaluator_ros.errors import NOT_TEXT, InputError, listing, naming
+from evaluator_ros.files.text import read_line
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.speech_stream import MOST_CHANNELS, check_rate
+from evaluator_ros.core.pipeline.live import Sound
+from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages import mp3
 from evaluator_ros.messages.audio_types import AudioFormat, read_packet
@@ -14,16 +14,6 @@ PCM_CODINGS = ("", "wave", "wav", "pcm", "raw")
 
 MAX_MESSAGE_BYTES = 64 << 20
 MAX_MESSAGE_SECONDS = 600
-
-
-class Sound(NamedTuple):
-    """Decoded audio with its message's times. The first sample lies `lead` seconds before the one that they mark."""
-
-    samples: FloatArray
-    rate: int
-    stamp: float
-    arrival: float
-    lead: float = 0.0
 
 
 class _Chunk(NamedTuple):

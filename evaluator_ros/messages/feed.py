@@ -1,14 +1,14 @@
-"""Feeds messages to the pipeline. The node and `evaluator score BAG` both go through here, and so agree."""
+"""Feeds messages to the pipeline, and words their faults. The node and `evaluator score BAG` both go through here."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from evaluator_ros.body.robot import Robot
-from evaluator_ros.core.live import LiveScorer
-from evaluator_ros.core.model import Model
+from evaluator_ros.body.urdf import parse_urdf
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.urdf import parse_urdf, read_urdf
 from evaluator_ros.messages.audio import AudioDecoder
 from evaluator_ros.messages.audio_types import AudioFormat
 from evaluator_ros.messages.joints import Joints
@@ -17,34 +17,41 @@ DESCRIPTION = "std_msgs/msg/String"
 SPEAKING = "std_msgs/msg/Bool"
 
 LONGEST_AUDIO_DELAY = 10.0  # seconds
+CAUSES = {
+    State.WARMING_UP: "the first window is still filling",
+    State.SILENT: "nobody is speaking",
+    State.STILL: "the body is still",
+}
+FLICKER = "the joints flicker between two poses: a second publisher is sending the same joints"
 
 
 class Feed:
     """Each `on_` method takes a message's type name, the message, and its arrival in seconds."""
 
     def __init__(
-        self, model: Model, urdf: Path | None, links: Sequence[str], audio_format: AudioFormat, audio_delay: float
+        self, model: Model, robot: Robot | None, links: Sequence[str], audio_format: AudioFormat, audio_delay: float
     ) -> None:
         if not abs(audio_delay) <= LONGEST_AUDIO_DELAY:
             raise InputError(f"audio_delay is {audio_delay:g}. Give it in seconds, at most {LONGEST_AUDIO_DELAY:g}.")
-        self.live = LiveScorer(model, audio_delay)
+        self.live = LivePipeline(model, audio_delay)
+        self.audio_fault = ""  # why there is no audio
         self.decoding_fault = ""  # why the latest audio was of no use
         self.description_fault = ""  # why the latest description was of no use
         self.links: tuple[str, ...] = ()  # those that are tracked
         self._wanted_links = links
         self._decoder = AudioDecoder(audio_format)
         self._description = ""
-        if urdf:
-            self._set_robot(read_urdf(urdf, model.part, links))
+        if robot:
+            self._set_robot(robot)
 
     def on_audio(self, type_name: str, message: Any, arrival: float) -> None:
         try:
             for sound in self._decoder.decode(type_name, message, arrival):
                 self.live.add_audio(*sound)
                 if self.decoding_fault:
-                    self.live.audio_fault = self.decoding_fault = ""
+                    self.set_audio_fault("", decoding="")
         except InputError as error:
-            self.live.audio_fault = self.decoding_fault = str(error)
+            self.set_audio_fault(str(error), decoding=str(error))
             self.live.counts["undecodable audio messages"] += 1
 
     def on_audio_info(self, _type_name: str, message: Any, _arrival: float) -> None:
@@ -60,11 +67,35 @@ class Feed:
         """A description that cannot be used leaves the robot as it was."""
         try:
             if message.data != self._description or not self.links:
-                self._set_robot(parse_urdf(message.data, self.live.model.part, self._wanted_links))
+                self._set_robot(parse_urdf(message.data, self.live.model.spec.points, self._wanted_links))
             self._description, self.description_fault = message.data, ""
         except InputError as error:
             self.description_fault = f"the robot description cannot be used: {error}"
 
+    def set_audio_fault(self, fault: str, decoding: str) -> None:
+        self.audio_fault, self.decoding_fault, self.live.has_audio = fault, decoding, not fault
+
+    def cause(self) -> str:
+        """Why the latest window has no score; empty if it has one."""
+        if self.live.state == State.NO_MOTION:
+            return self.motion_fault() or "the joint states had a gap"
+        if self.live.state == State.SILENT and self.live.muted:
+            return "the speaking topic is false"
+        return self.audio_fault if self.live.state == State.NO_AUDIO else CAUSES.get(self.live.state, "")
+
+    def motion_fault(self) -> str:
+        """What keeps the pose from being known just now."""
+        if self.live.body is None:
+            return "no robot description: publish robot_description or set the urdf parameter"
+        missing = self.live.missing_joints()
+        return f"no joint states for {', '.join(missing)}" if missing else FLICKER if self.live.flickers() else ""
+
+    def warnings(self) -> list[str]:
+        """Faults in the streams that the user should mend, whether or not there is a score."""
+        gap = 0.0 if self.motion_fault() else abs(self.live.clock_gap())
+        apart = f"audio and joint states are stamped by clocks {gap:.1f} s apart: timing the audio by arrival"
+        return [warning for warning, holds in ((apart, gap), (FLICKER, self.live.flickers())) if holds]
+
     def _set_robot(self, robot: Robot) -> None:
-        self.live.set_robot(robot)
+        self.live.set_body(robot)
         self.links = robot.links

@@ -99,6 +99,5 @@ class Mp3Decoder:
     def _samples(self, frame: bytes, length: int) -> FloatArray:
         with suppress(self._av.FFmpegError):
             for decoded in self._codec.decode(self._av.Packet(frame)):
-                samples: FloatArray = np.clip(decoded.to_ndarray().mean(axis=0), -1, 1)
-                return samples
+                return np.asarray(np.clip(decoded.to_ndarray().mean(axis=0), -1, 1))
         return np.zeros(length, np.float32)  # a damaged frame keeps its place in time

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from evaluator_ros.core.results import WINDOW, Utterance, Verdict
+from evaluator_ros.core.model.windows import WINDOW
+from evaluator_ros.core.verdict.results import Utterance, Verdict
 
 GESTURE_SCORE = "evaluator_ros/msg/GestureScore"
 UTTERANCE = "evaluator_ros/msg/Utterance"

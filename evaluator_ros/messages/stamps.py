@@ -7,8 +7,7 @@ LAST_SECOND = 2**31 - 1
 
 
 def to_seconds(stamp: Any) -> float:
-    seconds: float = stamp.sec + stamp.nanosec / NANOSECONDS
-    return seconds
+    return float(stamp.sec + stamp.nanosec / NANOSECONDS)
 
 
 def stamp_fields(seconds: float) -> dict[str, int]:

@@ -1,18 +1,14 @@
 """Speech and motion as a robot would publish them, read from any files that can be scored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.motion import BodyPart, Motion
+from evaluator_ros.core.signals.motion import HANDS, Motion
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.joint_table import JointTable, read_joint_table
-from evaluator_ros.files.motion import holds_joint_angles
+from evaluator_ros.files.motion import holds_joint_angles, read_urdf
 from evaluator_ros.files.recording import Recording
-from evaluator_ros.files.text import naming
-from evaluator_ros.files.urdf import read_urdf
 from evaluator_ros.play.puppet import make_puppet
 
 
@@ -27,17 +23,15 @@ class Performance:
     description: str  # the URDF's text; empty if the listeners must have their own
 
 
-def open_performance(recording: Recording, part: BodyPart = "hands") -> Performance:
+def open_performance(recording: Recording, points: Sequence[str] = HANDS) -> Performance:
     audio, motion, urdf = open_audio(recording.audio), recording.motion, recording.urdf
-    with naming(motion):
-        has_angles = holds_joint_angles(motion, urdf)
-    if not has_angles:
-        description, joints = make_puppet(recording.read_motion(part), part)
+    if not holds_joint_angles(motion, urdf):
+        description, joints = make_puppet(recording.read_motion(points))
     elif urdf:
-        joints = read_joint_table(motion, recording.fps, read_urdf(urdf, part, recording.links))
+        joints = read_joint_table(motion, recording.fps, read_urdf(urdf, points, recording.links))
         description = urdf.read_text(encoding="utf-8-sig", errors="replace")
     else:
         description, joints = "", read_joint_table(motion, recording.fps)
-    motion_seconds = Motion(joints.times, np.empty((len(joints.times), 0, 3))).seconds
+    motion_seconds = Motion(joints.times, {}).seconds
     recording.check_lengths(audio.seconds, motion_seconds)
     return Performance(audio.blocks(), audio.rate, joints, min(audio.seconds, motion_seconds), description)

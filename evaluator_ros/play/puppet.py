@@ -5,19 +5,20 @@ Each tracked point hangs from the body by three sliding joints, whose positions 
 
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from evaluator_ros.core.motion import BodyPart, Motion
+import numpy as np
+
+from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.files.joint_table import JointTable
 
 AXES = {"x": "1 0 0", "y": "0 1 0", "z": "0 0 1"}
 LIMITS = {"lower": "-10", "upper": "10", "effort": "0", "velocity": "0"}  # a URDF must state them
 
 
-def make_puppet(motion: Motion, part: BodyPart) -> tuple[str, JointTable]:
+def make_puppet(motion: Motion) -> tuple[str, JointTable]:
     """The puppet's URDF, and the joint positions that give it this motion."""
-    tips = ["head"] if part == "head" else ["hand"] if motion.points.shape[1] == 1 else ["left_hand", "right_hand"]
     robot = Element("robot", name="puppet")
     SubElement(robot, "link", name="body")
-    for tip in tips:
+    for tip in motion.paths:
         links = ["body", f"{tip}_carriage_x", f"{tip}_carriage_y", tip]
         for axis, parent, child in zip(AXES, links, links[1:], strict=False):
             SubElement(robot, "link", name=child)
@@ -27,4 +28,4 @@ def make_puppet(motion: Motion, part: BodyPart) -> tuple[str, JointTable]:
             SubElement(joint, "axis", xyz=AXES[axis])
             SubElement(joint, "limit", LIMITS)
     names = tuple(joint.attrib["name"] for joint in robot.iter("joint"))
-    return tostring(robot, "unicode"), JointTable(motion.times, names, motion.points.reshape(len(motion.times), -1))
+    return tostring(robot, "unicode"), JointTable(motion.times, names, np.hstack(list(motion.paths.values())))

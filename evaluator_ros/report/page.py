@@ -19,17 +19,10 @@ from evaluator_ros import __version__
 from evaluator_ros.files.output import atomic_output
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#d55e00",
-    "#cc79a7",
-    "#56b4e9",
-    "#777777",
-)
+COLOURS = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#777777"
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = COLOURS
 STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": "medium",
@@ -80,11 +73,10 @@ def write_page(
 ) -> None:
     """`summary` is the finding, which stands at the top with the `notes`; `model` is the label of the model used."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.globals["version"] = __version__
     environment.filters.update(cell=_cell, images=_images)
     template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
-    page = template.render(
-        title=title, sections=sections, summary=summary, notes=notes, model=model, version=__version__
-    )
+    page = template.render(title=title, sections=sections, summary=summary, notes=notes, model=model)
     with atomic_output(Path(path)) as partial:
         partial.write_text(page, "utf-8", errors="replace")
 

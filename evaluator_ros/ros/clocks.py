@@ -11,8 +11,7 @@ from evaluator_ros.messages.stamps import NANOSECONDS
 
 def now(node: Node) -> float:
     """Seconds on the node's clock. Simulated time is 0 until /clock comes."""
-    nanoseconds: int = node.get_clock().now().nanoseconds
-    return nanoseconds / NANOSECONDS
+    return float(node.get_clock().now().nanoseconds / NANOSECONDS)
 
 
 def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:

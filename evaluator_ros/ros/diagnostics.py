@@ -7,9 +7,9 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 from std_msgs.msg import Header
 
-from evaluator_ros.arrays import RecordArray
-from evaluator_ros.core.joint_stream import SKIPPED
-from evaluator_ros.core.results import State
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.timing.joint_stream import SKIPPED
+from evaluator_ros.core.verdict.results import Verdict
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.ros.inputs import Inputs
 
@@ -20,41 +20,35 @@ class Diagnostics:
     def __init__(self, node: Node, feed: Feed, inputs: Inputs) -> None:
         self._node, self._feed, self._inputs = node, feed, inputs
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self._state = State.WARMING_UP
-        self._windows = 0
-        self._latency = 0.0
+        self.windows = 0  # published so far
+        self.latency = 0.0  # the longest since the last report, in seconds
         self._last_time, self._last_totals = time.monotonic(), self._totals()
         self._logged: dict[str, float] = {}
-
-    def note_windows(self, windows: RecordArray) -> None:
-        if len(windows):
-            self._windows += len(windows)
-            self._state = State(windows["state"][-1])
-
-    def note_latency(self, seconds: float) -> None:
-        self._latency = max(self._latency, seconds)
 
     def close(self) -> None:
         self._node.destroy_publisher(self._publisher)
 
-    def publish(self) -> None:
+    def publish(self, verdict: Verdict) -> None:
         now, totals = time.monotonic(), self._totals()
         new, seconds = totals - self._last_totals, now - self._last_time
-        errors, warnings = self._errors(), self._warnings(new)
-        cause = self._feed.live.cause()
-        if self._state in (State.NO_AUDIO, State.NO_MOTION):
+        feed, inputs, warnings = self._feed, self._inputs, self._warnings(new)
+        # These will not mend by themselves.
+        errors = [*filter(None, [inputs.audio.fault, feed.decoding_fault, feed.description_fault]), *inputs.faults()]
+        cause = self._feed.cause()
+        if self._feed.live.state in (State.NO_AUDIO, State.NO_MOTION):
             warnings.append(cause)
         faults = list(dict.fromkeys(filter(None, errors + warnings)))
         values = {
-            "state": self._state.name,
+            "state": self._feed.live.state.name,
             "cause": cause,
+            "verdict": verdict.sentence,
             "model": self._feed.live.model.label,
             "links": ", ".join(self._feed.links),
             "audio type": self._inputs.audio.type_name if self._inputs.audio.publishers else "",
             "audio publishers": self._inputs.audio.publishers,
             "joint state publishers": self._inputs.joints.publishers,
             **{f"{name} (Hz)": f"{new[name] / seconds:.1f}" for name in ("audio messages", "joint states", "scores")},
-            "latency (ms)": f"{self._latency * 1000:.1f}",
+            "latency (ms)": f"{self.latency * 1000:.1f}",
             **totals,
         }
         status = DiagnosticStatus(
@@ -67,7 +61,7 @@ class Diagnostics:
         stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(DiagnosticArray(header=Header(stamp=stamp), status=[status]))
         self._log(faults, now)
-        self._last_time, self._last_totals, self._latency = now, totals, 0.0
+        self._last_time, self._last_totals, self.latency = now, totals, 0.0
 
     def _totals(self) -> Counter[str]:
         audio, joints = self._inputs.audio.counts, self._inputs.joints.counts
@@ -75,7 +69,7 @@ class Diagnostics:
             {
                 "audio messages": audio["received"],
                 "joint states": joints["received"],
-                "scores": self._windows,
+                "scores": self.windows,
                 "lost messages": audio["lost"] + joints["lost"],
                 "stale messages dropped": audio["stale"] + joints["stale"],
                 "unreadable messages": audio["unreadable"] + joints["unreadable"],
@@ -83,19 +77,12 @@ class Diagnostics:
             }
         )
 
-    def _errors(self) -> list[str]:
-        """What will not mend by itself."""
-        feed, inputs = self._feed, self._inputs
-        return list(
-            filter(None, [inputs.audio.fault, feed.decoding_fault, feed.description_fault, *inputs.topic_faults()])
-        )
-
     def _warnings(self, new: Counter[str]) -> list[str]:
-        warnings = self._feed.live.warnings()
+        warnings = self._feed.warnings()
         if not self._node.get_clock().now().nanoseconds:
             warnings.append("use_sim_time is set, but nothing publishes /clock")
         if self._inputs.joints.publishers:
-            warnings.append(self._feed.live.motion_fault())  # even while there is no audio either
+            warnings.append(self._feed.motion_fault())  # even while there is no audio either
         else:
             warnings.append(f"nothing publishes {self._inputs.joints.name}")
         if new["stale messages dropped"]:

@@ -32,12 +32,9 @@ class Inputs:
             return deliver
 
         self._node, self._feed = node, feed
-        self.audio = Inbox(
-            node, "audio", list(READERS), scoring(feed.on_audio), depth=AUDIO_DEPTH, stale_after=STALE_AUDIO
-        )
-        self.joints = Inbox(
-            node, "joint_states", [JOINT_STATE], scoring(feed.on_joints), depth=JOINT_DEPTH, stale_after=STALE_JOINTS
-        )
+        on_audio, on_joints = scoring(feed.on_audio), scoring(feed.on_joints)
+        self.audio = Inbox(node, "audio", list(READERS), on_audio, depth=AUDIO_DEPTH, stale_after=STALE_AUDIO)
+        self.joints = Inbox(node, "joint_states", [JOINT_STATE], on_joints, depth=JOINT_DEPTH, stale_after=STALE_JOINTS)
         self._others = [
             Inbox(node, "speaking", [SPEAKING], feed.on_speaking, latched=True),
             Inbox(node, _info_topic(node, self.audio.name), [AUDIO_INFO], feed.on_audio_info, latched=True),
@@ -52,7 +49,7 @@ class Inputs:
             inbox.refresh()
         self._refresh_audio()
 
-    def topic_faults(self) -> list[str]:
+    def faults(self) -> list[str]:
         return [inbox.fault for inbox in (self.joints, *self._others) if inbox.fault]
 
     def close(self) -> None:
@@ -63,7 +60,7 @@ class Inputs:
     def _refresh_audio(self) -> None:
         self.audio.refresh()
         absence = "" if self.audio.publishers else f"nothing publishes {self.audio.name}"
-        self._feed.live.audio_fault = self.audio.fault or self._feed.decoding_fault or absence
+        self._feed.set_audio_fault(self.audio.fault or self._feed.decoding_fault or absence, self._feed.decoding_fault)
         if not absence:
             self._lookout.cancel()
         elif self._lookout.is_canceled():

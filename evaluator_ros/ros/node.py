@@ -8,11 +8,12 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.model_file import load_model
+from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.feed import Feed
+from evaluator_ros.ros.activation import Activation
 from evaluator_ros.ros.parameters import PARAMETERS, Settings, declare_parameters, read_settings
-from evaluator_ros.ros.scoring import Scoring
 
 
 class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
@@ -20,7 +21,7 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__("evaluator")
-        self._scoring: Scoring | None = None
+        self._active: Activation | None = None
         self._failure = ""
         declare_parameters(self)
         self.add_on_set_parameters_callback(self._on_parameters)
@@ -51,7 +52,7 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
             if start:
                 self._start(feed)
         except Exception as error:  # rclpy would swallow it without a word
-            self._failure = _reason(error)
+            self._failure = explain(error)
             if not self._autostart:
                 self.get_logger().error(self._failure)
             return TransitionCallbackReturn.FAILURE
@@ -59,29 +60,29 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
 
     def _start(self, feed: Feed) -> None:
         self._stop()
-        self._scoring = Scoring(self, feed)
+        self._active = Activation(self, feed)
         self.get_logger().info(f"scoring with the model {feed.live.model.label}")
 
     def _stop(self) -> None:
-        if self._scoring:
-            self._scoring.close()
-        self._scoring = None
+        if self._active:
+            self._active.close()
+        self._active = None
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         changes = {parameter.name: parameter.value for parameter in parameters if parameter.name in PARAMETERS}
         try:
             settings = read_settings(self, changes)
-            if self._scoring and settings != read_settings(self, {}):
+            if self._active and settings != read_settings(self, {}):
                 self._start(_new_feed(settings))
         except Exception as error:  # a refusal, where rclpy would end the node
-            return SetParametersResult(successful=False, reason=_reason(error))
+            return SetParametersResult(successful=False, reason=explain(error))
         return SetParametersResult(successful=True)
 
     def _on_reset(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
-        if self._scoring:
-            self._scoring.reset()
-        response.success = bool(self._scoring)
-        response.message = "a new session has started" if self._scoring else "the node is not active"
+        if self._active:
+            self._active.reset()
+        response.success = bool(self._active)
+        response.message = "a new session has started" if self._active else "the node is not active"
         return response
 
     def _refuse_invalid_transitions(self) -> None:
@@ -101,10 +102,5 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
 
 def _new_feed(settings: Settings) -> Feed:
     model = load_model(settings.model)
-    return Feed(model, settings.urdf, settings.hand_links, settings.audio_format, settings.audio_delay)
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return str(error) if isinstance(error, InputError) else repr(error)
+    robot = read_urdf(settings.urdf, model.spec.points, settings.hand_links) if settings.urdf else None
+    return Feed(model, robot, settings.hand_links, settings.audio_format, settings.audio_delay)

@@ -48,13 +48,12 @@ def read_settings(node: Node, changes: Mapping[str, Any]) -> Settings:
     links = links if isinstance(links, list) else str(links).strip("[]").split(",")
     if not isinstance(values["autostart"], bool):
         raise InputError(f"autostart must be true or false, not {values['autostart']!r}")
+    rate, channels = _whole_number(values, "sample_rate"), _whole_number(values, "channels")
     return Settings(
         model=str(values["model"] or "default"),
         urdf=Path(str(values["urdf"])).expanduser() if values["urdf"] else None,
         hand_links=tuple(name for link in links if (name := str(link).strip())),
-        audio_format=AudioFormat(
-            _whole_number(values, "sample_rate"), str(values["sample_format"]), _whole_number(values, "channels")
-        ),
+        audio_format=AudioFormat(rate, str(values["sample_format"]), channels),
         audio_delay=_number(values, "audio_delay"),
         autostart=values["autostart"],
     )

@@ -31,9 +31,7 @@ def forward_backward(scores: FloatArray, edges: FloatArray, lengths: IntArray) -
     emissions = np.zeros((lengths.max() + 1, states, len(lengths)), scores.dtype)
     emissions[step, :boundary, sequence] = np.exp(scores - peaks)
     emissions[lengths, boundary, ranks] = 1
-    running = np.searchsorted(
-        np.sort(-lengths), -np.arange(len(emissions)), side="right"
-    )  # sequences left at each step
+    running = np.searchsorted(np.sort(-lengths), -np.arange(len(emissions)), "right")  # sequences left at each step
     transitions = np.ascontiguousarray(np.exp(edges - edges.max()).swapaxes(0, 1))  # [j, i, k]
 
     # Messages are indexed [older state, newer state, sequence].
@@ -86,5 +84,4 @@ def balanced_labels(probabilities: FloatArray, counts: IntArray, balance: float)
 
     The best path mostly stays on the commonest label. A balance of 1 treats all labels as equally common.
     """
-    labels: IntArray = (probabilities * (counts > 0) / np.maximum(counts, 1) ** balance).argmax(axis=1)
-    return labels
+    return np.asarray((probabilities * (counts > 0) / np.maximum(counts, 1) ** balance).argmax(axis=1))

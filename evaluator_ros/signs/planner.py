@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator_ros.arrays import IntArray
-from evaluator_ros.core.model import start_session
+from evaluator_ros.core.model.kinds import start_session
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.text import naming
+from evaluator_ros.files.model_file import load_onnx
 from evaluator_ros.signs.annotations import Annotation, Period, speaking_periods
 from evaluator_ros.signs.chain import balanced_labels, forward_backward, viterbi
 from evaluator_ros.signs.features import LANGUAGES, Encoding, Speech, analyse
@@ -22,7 +21,6 @@ from evaluator_ros.signs.prosody import read_prosody
 
 FORMAT_VERSION = 1
 SHIPPED_PLANNERS = ("head", "hand")  # the first is the default
-LARGEST_PLANNER = 256 * 2**20  # bytes
 
 
 class Sign(NamedTuple):
@@ -118,12 +116,4 @@ class Planner:
 
 def load_planner(model: str | Path = SHIPPED_PLANNERS[0]) -> Planner:
     """One of SHIPPED_PLANNERS, or the ONNX file at this path."""
-    if isinstance(model, str) and model.lower() in SHIPPED_PLANNERS:
-        return Planner((files("evaluator_ros.models") / f"signs_{model.lower()}.onnx").read_bytes())
-    path = Path(model).expanduser()
-    if not path.is_file():
-        raise InputError(f"no model {str(model)!r}: give an ONNX file, or one of {', '.join(SHIPPED_PLANNERS)}")
-    with naming(path):
-        if path.stat().st_size > LARGEST_PLANNER:
-            raise InputError(f"it is larger than the limit of {LARGEST_PLANNER // 2**20} MB.")
-        return Planner(path.read_bytes())
+    return load_onnx(model, SHIPPED_PLANNERS, Planner, prefix="signs_")

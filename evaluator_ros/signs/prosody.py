@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.pitch import track_pitch
-from evaluator_ros.core.spectrum import ANALYSIS_SECONDS, decibels, power_spectra
+from evaluator_ros.core.signals.pitch import track_pitch
+from evaluator_ros.core.signals.spectrum import ANALYSIS_SECONDS, decibels, power_spectra
 from evaluator_ros.errors import InputError
 from evaluator_ros.signs.annotations import FRAME_SECONDS, Period
 
@@ -72,8 +72,7 @@ def _stationarity(power: FloatArray) -> FloatArray:
     """The cosine between the magnitude spectra just before and just after."""
     shapes = np.sqrt(power / (power.sum(axis=1, keepdims=True) + 1e-20))
     shapes = np.pad(shapes, ((STATIONARITY_REACH,) * 2, (0, 0)), "edge")
-    cosines: FloatArray = np.einsum("tf,tf->t", shapes[: len(power)], shapes[-len(power) :])
-    return cosines
+    return np.asarray(np.einsum("tf,tf->t", shapes[: len(power)], shapes[-len(power) :]))
 
 
 def _step(seconds: float) -> int:

@@ -6,10 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.table import parse_number, read_records
-from evaluator_ros.files.text import naming
 from evaluator_ros.signs.annotations import Annotation, checked
 
 Tiers = dict[str, list[Annotation]]

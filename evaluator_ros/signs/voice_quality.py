@@ -8,8 +8,8 @@ from scipy.ndimage import maximum_filter1d
 from scipy.signal import oaconvolve, resample_poly
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.reaper import run_reaper
-from evaluator_ros.core.spectrum import decibels
+from evaluator_ros.core.signals.reaper import run_reaper
+from evaluator_ros.core.signals.spectrum import decibels
 
 OCTAVE_BANDS = (200.0, 400.0, 800.0, 1600.0, 3200.0)  # Hz; even telephone audio has them
 PEAK_SECONDS = 0.04
@@ -35,8 +35,7 @@ def peak_slope(samples: FloatArray, rate: int, times: FloatArray) -> FloatArray:
         band = oaconvolve(padded, (wavelet / (wavelet @ carrier)).astype(np.float32), "same")
         peaks = maximum_filter1d(np.abs(band), round(PEAK_SECONDS * rate))
         levels.append(decibels(peaks[np.rint(times * rate).astype(int)] ** 2))
-    slopes: FloatArray = np.polyfit(np.log2(OCTAVE_BANDS), np.array(levels), 1)[0]
-    return slopes
+    return np.asarray(np.polyfit(np.log2(OCTAVE_BANDS), np.array(levels), 1)[0])
 
 
 def amplitude_quotient(samples: FloatArray, rate: int, times: FloatArray) -> FloatArray:
@@ -68,8 +67,7 @@ def _predictor(signal: FloatArray, order: int) -> FloatArray:
     tapered = signal * np.hanning(len(signal))
     lags = np.correlate(np.r_[tapered, np.zeros(order)], tapered)
     lags[0] = lags[0] * (1 + 1e-9) + 1e-20
-    coefficients: FloatArray = np.r_[1, -solve_toeplitz(lags[:-1], lags[1:], check_finite=False)]
-    return coefficients
+    return np.asarray(np.r_[1, -solve_toeplitz(lags[:-1], lags[1:], check_finite=False)])
 
 
 def _whiten(signal: FloatArray, predictor: FloatArray) -> FloatArray:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from os.path import abspath
 from pathlib import Path
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.folders import match_folders
 
 MAX_SYSTEMS = 100

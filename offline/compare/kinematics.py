@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.recording import frame_motion
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.pipeline.driver import frame_motion
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.timing.grid import FPS
 
 BINS = 60  # the last one is open-ended
 SPEED_BIN = 0.05  # m/s
@@ -31,7 +32,8 @@ class Kinematics:
 
 def kinematics(motion: Motion, seconds: float) -> Kinematics:
     """The statistics of the first `seconds` of a motion."""
-    velocities = frame_motion(motion, ["velocity"]).features[: math.ceil(seconds * FPS)].reshape(-1, 2, 3)
+    spec = ModelSpec("kinematics", "window", (), ("velocity",), tuple(motion.paths))
+    velocities = frame_motion(spec, motion).features[: math.ceil(seconds * FPS)].reshape(-1, 2, 3)
     speeds, accelerations, jerks = (_lengths(np.diff(velocities, order, axis=0)) * FPS**order for order in range(3))
     counts = _histogram(speeds, SPEED_BIN), _histogram(accelerations, ACCELERATION_BIN)
     return Kinematics(_mean(speeds), _mean(accelerations), _mean(jerks), *counts)
@@ -55,9 +57,7 @@ def hellinger_distance(counts: IntArray, reference_counts: IntArray) -> float:
 
 def _positions(motion: Motion, times: FloatArray) -> FloatArray:
     coordinates = motion.points.reshape(len(motion.times), -1).T
-    return np.stack([np.interp(times, motion.times, values) for values in coordinates], axis=1).reshape(
-        len(times), -1, 3
-    )
+    return np.transpose([np.interp(times, motion.times, values) for values in coordinates]).reshape(len(times), -1, 3)
 
 
 def _lengths(vectors: FloatArray) -> FloatArray:

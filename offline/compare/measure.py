@@ -9,9 +9,9 @@ import numpy as np
 
 from evaluator_ros.api import score_motions
 from evaluator_ros.arrays import IntArray
-from evaluator_ros.core.motion import BodyPart, Motion
-from evaluator_ros.core.results import Verdict
-from evaluator_ros.core.wording import MOSTLY_STILL
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.verdict.conclusion import MOSTLY_STILL
+from evaluator_ros.core.verdict.results import Verdict
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
@@ -42,7 +42,7 @@ class Measures:
 
 def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     model, audio = load_model(settings.model), open_audio(clip.audio)
-    motions = {system: _read(clip, system, audio, model.part, settings) for system in clip.motions}
+    motions = {system: _read(clip, system, audio, model.spec.points, settings) for system in clip.motions}
     samples = audio.read()
     results = score_motions(samples, audio.rate, list(motions.values()), model=model)
     beats = beat_consistencies(samples, audio.rate, list(motions.values()))
@@ -80,9 +80,9 @@ def pooled_counts(moves: Sequence[Kinematics], quantity: str) -> IntArray:
     return np.asarray(np.sum([getattr(move, f"{quantity}_counts") for move in moves], axis=0))
 
 
-def _read(clip: Clip, system: str, audio: Audio, part: BodyPart, settings: Settings) -> Motion:
+def _read(clip: Clip, system: str, audio: Audio, points: Sequence[str], settings: Settings) -> Motion:
     recording = Recording(clip.audio, clip.motions[system], settings.urdf, settings.fps.get(system), settings.links)
-    motion = recording.read_motion(part)
+    motion = recording.read_motion(points)
     recording.check_lengths(audio.seconds, motion.seconds)
     return motion
 

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evaluator_ros.core.wording import SIGNIFICANT
+from evaluator_ros.core.verdict.conclusion import SIGNIFICANT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.offline.compare.bootstrap import estimate, holm

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
 from evaluator_ros.files.motion import MOTION_SUFFIXES
 from evaluator_ros.files.output import unguarded
 from evaluator_ros.files.table import MISSING, NUMBER, parse_number, read_records
-from evaluator_ros.files.text import naming
 from evaluator_ros.offline.compare.ranking import Comparison, System, known_mean
 
 NOT_RATINGS = {"system", "clip", "id", "index", "participant", "rater", "subject", "worker", "trial", "page"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, fields
 
-from evaluator_ros.body.names import listing
+from evaluator_ros.errors import listing
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement
 
@@ -16,9 +16,8 @@ def summary(comparison: Comparison) -> str:
     figure = f"{best.metrics['synchrony']:+.3f}"
     if clips == 1:
         return f"{best.name} has the highest synchrony, {figure}, but one clip gives no interval and no test."
-    words = (
-        f"Over {clips} clips, {best.name} has the highest synchrony: {figure} ({best.low:+.3f} to {best.high:+.3f})."
-    )
+    interval = f"{best.low:+.3f} to {best.high:+.3f}"
+    words = f"Over {clips} clips, {best.name} has the highest synchrony: {figure} ({interval})."
     if best.low <= 0:
         words += " That is not clearly above chance."
     if best.tied_with:
@@ -71,9 +70,7 @@ def agreement_table(agreements: Sequence[Agreement]) -> Rows:
 
 def system_table(comparison: Comparison) -> Rows:
     """Every figure of every system, for a spreadsheet."""
-    records = [
-        _flat_record(comparison, system) | {"tied_with": ", ".join(system.tied_with)} for system in comparison.systems
-    ]
+    records = [_flat_record(comparison, one) | {"tied_with": ", ".join(one.tied_with)} for one in comparison.systems]
     return list(records[0]), [list(record.values()) for record in records]
 
 

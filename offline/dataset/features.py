@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
@@ -13,39 +13,34 @@ from tqdm import tqdm
 
 from evaluator_ros import __version__
 from evaluator_ros.arrays import RecordArray
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import ModelSpec
-from evaluator_ros.core.motion_stream import MotionFrames
-from evaluator_ros.core.recording import frame_motion, frame_speech
-from evaluator_ros.core.speech_stream import SpeechFrames
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.pipeline.driver import frame_motion, frame_speech
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion_stream import MotionFrames
+from evaluator_ros.core.signals.speech_stream import SpeechFrames
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.files.recording import Recording
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 
-
-class Sides(NamedTuple):
-    """The two sides of a recording, each as long as its own file."""
-
-    speech: SpeechFrames
-    motion: MotionFrames
+Sides = tuple[SpeechFrames, MotionFrames]  # of a recording, each as long as its own file
 
 
 def load_sides(recordings: Sequence[Recording], spec: ModelSpec, cache: Path) -> list[Sides | str]:
     """The sides of each recording, or why it cannot be read. A file that many recordings share is read once."""
     audio_files = list({recording.audio: None for recording in recordings})
-    motion_files = {_motion_key(recording): recording for recording in recordings}
+    motion_files = list({replace(recording, audio=Path()): None for recording in recordings})
     jobs = [delayed(_speech)(path, spec, cache) for path in audio_files]
-    jobs += [delayed(_motion)(recording, spec, cache) for recording in motion_files.values()]
+    jobs += [delayed(_motion)(recording, spec, cache) for recording in motion_files]
     outcomes = tqdm(Parallel(return_as="generator")(jobs), "features", len(jobs), leave=False, disable=None)
-    found = dict(zip([*audio_files, *motion_files], outcomes, strict=True))
+    found: dict[object, Sequence[RecordArray] | str] = dict(zip([*audio_files, *motion_files], outcomes, strict=True))
     sides: list[Sides | str] = []
     for recording in recordings:
-        speech, motion = found[recording.audio], found[_motion_key(recording)]
+        speech, motion = found[recording.audio], found[replace(recording, audio=Path())]
         error = next((side for side in (speech, motion) if isinstance(side, str)), None)
-        sides.append(error or Sides(SpeechFrames(*speech), MotionFrames(*motion)))
+        sides.append(error or (SpeechFrames(*speech), MotionFrames(*motion)))
     return sides
 
 
@@ -56,34 +51,28 @@ def load_clips(clips: Sequence[Clip], spec: ModelSpec, cache: Path) -> tuple[dic
         try:
             if isinstance(sides, str):
                 raise InputError(sides)
-            clip.recording.check_lengths(len(sides.speech.f0) / FPS, len(sides.motion.speed) / FPS)
-            if not sides.speech.voiced.any():
+            speech, motion = sides
+            clip.recording.check_lengths(len(speech.f0) / FPS, len(motion.speed) / FPS)
+            if not speech.voiced.any():
                 raise InputError("no speech is heard in it")
-            frames[clip] = Frames.pair(*sides)
+            frames[clip] = Frames.pair(speech, motion)
         except InputError as error:
             left_out.append(LeftOut(clip.recording.audio, str(error)))
     return frames, left_out
 
 
-def _motion_key(recording: Recording) -> tuple[object, ...]:
-    return recording.motion, recording.urdf, recording.fps, recording.links
-
-
 def _speech(path: Path, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] | str:
     def compute() -> Sequence[RecordArray]:
         audio = open_audio(path)
-        parts = list(frame_speech(audio.blocks(), audio.rate, spec.speech_features))
-        if not parts:
-            raise InputError(f"{path} is shorter than one frame.")
-        return list(map(np.concatenate, zip(*parts, strict=True)))
+        return frame_speech(spec, audio.blocks(), audio.rate)
 
     return _cached(cache, [path], spec.speech_features, compute)
 
 
 def _motion(recording: Recording, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] | str:
-    settings = spec.motion_features, spec.part, recording.fps, recording.links
+    settings = spec.motion_features, spec.points, recording.fps, recording.links
     files = filter(None, [recording.motion, recording.urdf])
-    return _cached(cache, files, settings, lambda: frame_motion(recording.read_motion(spec.part), spec.motion_features))
+    return _cached(cache, files, settings, lambda: frame_motion(spec, recording.read_motion(spec.points)))
 
 
 def _cached(

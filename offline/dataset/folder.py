@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.output import atomic_output, write_csv
 from evaluator_ros.files.pairs import STRETCH_COLUMNS, read_pairs

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.offline.dataset.clips import Clip
 
 SHARES = {"train": 0.7, "validation": 0.2, "test": 0.1}

@@ -7,7 +7,7 @@ striking down.
 import torch
 from torch import Tensor
 
-from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.offline.networks import cues
 from evaluator_ros.offline.networks.context import Context
 from evaluator_ros.offline.networks.network import TowerPair

@@ -11,8 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.text import naming
+from evaluator_ros.errors import InputError, naming
 from evaluator_ros.offline.signs.recordings import Recording, read_recordings
 from evaluator_ros.signs.annotations import Annotation, Period, speaking_periods
 from evaluator_ros.signs.features import Speech, analyse

@@ -44,9 +44,8 @@ def best_paths(scorer: Scorer, sequences: Sequences) -> IntArray:
 def probabilities(scorer: Scorer, sequences: Sequences) -> FloatArray:
     """Of each label at each frame, given the whole sequence."""
     edges = scorer.edges()
-    return np.concatenate(
-        [forward_backward(scorer.scores(batch), edges, batch.lengths).labels for batch in sequences.batches()]
-    )
+    found = (forward_backward(scorer.scores(batch), edges, batch.lengths) for batch in sequences.batches())
+    return np.concatenate([expectations.labels for expectations in found])
 
 
 class _Classic:

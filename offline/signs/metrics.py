@@ -10,13 +10,11 @@ def confusion_matrix(truth: IntArray, predicted: IntArray, signs: int) -> IntArr
 
 
 def accuracy(matrices: IntArray) -> FloatArray:
-    share: FloatArray = matrices.trace(axis1=-2, axis2=-1) / matrices.sum(axis=(-2, -1))
-    return share
+    return np.asarray(matrices.trace(axis1=-2, axis2=-1) / matrices.sum(axis=(-2, -1)))
 
 
 def macro_f1(matrices: IntArray) -> FloatArray:
     """The mean F1 of the signs that truly occur."""
     true, predicted = matrices.sum(axis=-1), matrices.sum(axis=-2)
     f1 = 2 * matrices.diagonal(axis1=-2, axis2=-1) / np.maximum(true + predicted, 1)
-    mean: FloatArray = f1.sum(axis=-1) / np.count_nonzero(true, axis=-1)
-    return mean
+    return np.asarray(f1.sum(axis=-1) / np.count_nonzero(true, axis=-1))

@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluator_ros.body.names import listing
-from evaluator_ros.errors import InputError
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.table import parse_number, read_records
 from evaluator_ros.signs.annotations import Annotation
 from evaluator_ros.signs.tiers import MissingTierError, read_labels, read_words

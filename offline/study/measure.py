@@ -8,9 +8,9 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import ModelSpec
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.dataset.pairing import Pair, make_pairs
@@ -67,8 +67,7 @@ def correlations(series: Series) -> Correlations:
 
 def peaks(values: FloatArray) -> IntArray:
     """The thesis's peaks: local maxima at least 200 ms apart."""
-    found: IntArray = find_peaks(np.nan_to_num(values), distance=PEAK_DISTANCE)[0]
-    return found
+    return np.asarray(find_peaks(np.nan_to_num(values), distance=PEAK_DISTANCE)[0])
 
 
 def peak_delays(clips: Mapping[Clip, Series], seed: int) -> dict[int, FloatArray]:

@@ -8,18 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.frames import FPS
+from evaluator_ros.core.timing.grid import FPS
+from evaluator_ros.core.verdict.statistics import ratio
 from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.study.measure import (
-    LAGS,
-    MOTION_NAMES,
-    SPEECH_NAMES,
-    Correlations,
-    Series,
-    correlations,
-    peak_delays,
-    peaks,
-)
+from evaluator_ros.offline.study import measure
+from evaluator_ros.offline.study.measure import LAGS, MOTION_NAMES, SPEECH_NAMES, Correlations, Series
 from evaluator_ros.report.page import BLUE, GREY, ORANGE, Chart, Section, Table, write_page
 
 LABELS = {1: "matched", 0: "mismatched"}
@@ -31,9 +24,9 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
     """Write the page and return its finding."""
     by_speaker: dict[str, list[Correlations]] = {}
     for clip, series in clips.items():
-        by_speaker.setdefault(clip.speaker, []).append(correlations(series))
+        by_speaker.setdefault(clip.speaker, []).append(measure.correlations(series))
     overall = _pooled([part for parts in by_speaker.values() for part in parts])
-    delays = peak_delays(clips, seed)
+    delays = measure.peak_delays(clips, seed)
     speech, motion, lag = np.unravel_index(np.abs(overall).argmax(), overall.shape)
     finding = (
         f"The strongest link is of {SPEECH_NAMES[speech]} and {MOTION_NAMES[motion]}: "
@@ -45,11 +38,7 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
         for speaker, parts in sorted(by_speaker.items())
     ]
     gaps = [
-        [
-            LABELS[label],
-            len(values),
-            *([float(np.abs(values).mean()), float(values.mean())] if len(values) else [None] * 2),
-        ]
+        [LABELS[label], len(values), ratio(np.abs(values).sum(), len(values)), ratio(values.sum(), len(values))]
         for label, values in delays.items()
     ]
     longest = max(clips, key=lambda clip: len(clips[clip].speech))
@@ -83,8 +72,7 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
 
 def _pooled(parts: Sequence[Correlations]) -> FloatArray:
     products, counts = np.sum(parts, axis=0)
-    pooled: FloatArray = products / np.maximum(counts, 1)
-    return pooled
+    return np.asarray(products / np.maximum(counts, 1))
 
 
 def _speed_row(parts: Sequence[Correlations], feature: str) -> FloatArray:
@@ -122,6 +110,6 @@ def _example(series: Series, figure: Figure) -> None:
     for axes, (whole, name, colour) in zip(figure.subplots(2, sharex=True), curves, strict=True):
         values = whole[:EXAMPLE_FRAMES]
         axes.plot(np.arange(len(values)) / FPS, values, color=colour)
-        axes.plot(peaks(values) / FPS, values[peaks(values)], "x", color=GREY, markersize=4)
+        axes.plot(measure.peaks(values) / FPS, values[measure.peaks(values)], "x", color=GREY, markersize=4)
         axes.set_ylabel(name)
     axes.set_xlabel("seconds")

@@ -4,13 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import ModelSpec
-from evaluator_ros.core.motion_stream import MotionFrames
-from evaluator_ros.core.speech_stream import SpeechFrames
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.dataset.features import load_sides
+from evaluator_ros.offline.dataset.features import Sides, load_sides
 from evaluator_ros.offline.dataset.pairing import SHARES, Pair
 
 
@@ -25,21 +23,20 @@ class Example:
 def load_examples(pairs: Sequence[Pair], spec: ModelSpec, cache: Path) -> dict[str, list[Example]]:
     """The examples of each split of a dataset."""
     clips = list({clip: None for pair in pairs for clip in (pair.speech, pair.motion)})
-    frames = {}
+    both = {}
     for clip, sides in zip(clips, load_sides([clip.recording for clip in clips], spec, cache), strict=True):
         if isinstance(sides, str):
             raise InputError(sides)
-        frames[clip] = Frames(*sides.speech, *sides.motion)  # the sides may differ in length until they are cut
-    return {split: cut_examples([pair for pair in pairs if pair.split == split], frames) for split in SHARES}
+        both[clip] = sides
+    return {split: cut_examples([pair for pair in pairs if pair.split == split], both) for split in SHARES}
 
 
-def cut_examples(pairs: Sequence[Pair], clips: Mapping[Clip, Frames]) -> list[Example]:
+def cut_examples(pairs: Sequence[Pair], clips: Mapping[Clip, Sides]) -> list[Example]:
     """Matched stretches that adjoin become one example, so that no window is cut in two."""
     examples = []
     for pair in _joined(pairs):
-        heard, seen = clips[pair.speech], clips[pair.motion]
-        sides = SpeechFrames(heard.speech, heard.f0, heard.voiced), MotionFrames(seen.motion, seen.speed)
-        frames = Frames.pair(*sides, pair.speech_start, pair.motion_start).cut(0, pair.frames)
+        (heard, _), (_, seen) = clips[pair.speech], clips[pair.motion]
+        frames = Frames.pair(heard, seen, pair.speech_start, pair.motion_start).cut(0, pair.frames)
         if len(frames.f0):
             examples.append(Example(frames, pair.label, pair.speech.speaker, pair.speech.group))
     return examples

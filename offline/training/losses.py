@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.frames import FPS, WINDOW_REACH
+from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.offline.networks.network import Network
 from evaluator_ros.offline.networks.towers import REACH, Towers
 from evaluator_ros.offline.training import augment

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.core.frames import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+from evaluator_ros.core.timing.grid import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
 from evaluator_ros.offline.training.examples import Example
 
 FEWEST_VOICED = 6  # frames in a window that is worth learning from
@@ -32,10 +32,7 @@ class Pool:
     def others(self, indices: IntArray, random: np.random.Generator) -> IntArray:
         """For each index into `centres`, a random centre of the same group."""
         groups = np.searchsorted(self._group_ends, indices, side="right")
-        others: IntArray = self.centres[
-            random.integers(np.append(0, self._group_ends)[groups], self._group_ends[groups])
-        ]
-        return others
+        return self.centres[random.integers(np.append(0, self._group_ends)[groups], self._group_ends[groups])]
 
     def cut(self, values: FloatArray, centres: IntArray, offsets: FloatArray | IntArray, blend: bool = False) -> Tensor:
         """`speech` or `motion` at these offsets from each centre. NaN beyond its example, and at NaN offsets.

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from torch import Tensor, nn
 
-from evaluator_ros.core.model import ModelSpec
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.networks import cues, towers
 from evaluator_ros.offline.networks.network import Network
@@ -49,7 +50,7 @@ DEFAULT = Recipe(
     schedule=rise_and_fall,
     weight_decay=1.0,
 )
-HEAD = replace(DEFAULT, spec=replace(DEFAULT.spec, name="head", part="head"))
+HEAD_ALONE = replace(DEFAULT, spec=replace(DEFAULT.spec, name="head", points=HEAD))
 THESIS = Recipe(
     spec=ModelSpec("thesis", "window", ("reaper_f0",), ("speed",)),
     build=ThesisNetwork,
@@ -61,7 +62,7 @@ THESIS = Recipe(
 )
 THESIS_LSTM = replace(THESIS, spec=replace(THESIS.spec, name="thesis-lstm"), build=partial(ThesisNetwork, nn.LSTM))
 
-RECIPES = {recipe.spec.name: recipe for recipe in (DEFAULT, HEAD, THESIS, THESIS_LSTM)}
+RECIPES = {recipe.spec.name: recipe for recipe in (DEFAULT, HEAD_ALONE, THESIS, THESIS_LSTM)}
 
 
 def find_recipe(name: str, epochs: int | None = None) -> Recipe:

@@ -13,8 +13,8 @@ from torch import Tensor
 from torch.nn.functional import softplus
 from tqdm import tqdm
 
-from evaluator_ros.core.frames import WINDOW_REACH
-from evaluator_ros.core.model import Model
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.timing.grid import WINDOW_REACH
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.export import export, load_weights
 from evaluator_ros.offline.networks.network import Network

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from evaluator_ros.core.frames import FPS
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import Model, ModelSpec
-from evaluator_ros.core.motion import BodyPart
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import HANDS
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.validation import metrics
-from evaluator_ros.offline.validation.scoring import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
+from evaluator_ros.offline.validation.outcomes import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
 from evaluator_ros.offline.validation.trials import Trial, make_trials
 
 TEST_SECONDS = (3, 8)
@@ -34,13 +35,12 @@ class Entry:
 
 
 class Bench:
-    def __init__(self, clips: Sequence[Clip], cache: Path, parts: Sequence[BodyPart] = ("hands",)) -> None:
-        """Only clips that have all of `parts` are used, so that every scorer sees the same pairs."""
+    def __init__(self, clips: Sequence[Clip], cache: Path, specs: Sequence[ModelSpec] = ()) -> None:
+        """Only clips that suit all of `specs` and the peers are used, so that every scorer sees the same pairs."""
         self._cache = cache
         self.left_out: list[LeftOut] = []
-        needed: list[BodyPart] = ["head", "hands"] if "head" in parts else ["hands"]
-        for part in needed:
-            self._frames, left_out = load_clips(clips, replace(PEER_FEATURES, part=part), cache)
+        for points in [*{spec.points for spec in specs} - {HANDS}, HANDS]:
+            self._frames, left_out = load_clips(clips, replace(PEER_FEATURES, points=points), cache)
             clips = list(self._frames)
             self.left_out += left_out
         self.clips = clips
@@ -102,9 +102,8 @@ class Bench:
             key, means = f"paired_{seconds}s", metrics.speaker_means(wins, trials)
             figures[key] = metrics.estimate(means, counted)
             if entry is not first:
-                figures[f"lead_{seconds}s"] = metrics.estimate(
-                    metrics.speaker_means(first_wins - wins, trials), counted
-                )
+                leads = metrics.speaker_means(first_wins - wins, trials)
+                figures[f"lead_{seconds}s"] = metrics.estimate(leads, counted)
             for speaker in speakers:
                 figures["speakers"][speaker][key] = metrics.estimate(means, [speaker])
             pooled = [run[index] for run in entry.runs for index in indices] or pooled  # the longest there are

@@ -7,8 +7,8 @@ from pathlib import Path
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.model import Model
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.output import atomic_output
@@ -34,7 +34,8 @@ def speaker_folds(clips: Mapping[Clip, Frames], count: int) -> list[frozenset[st
 def train_on_clips(recipe: Recipe, clips: Mapping[Clip, Frames], seed: int = 0) -> Model:
     """Every clip with real motion is trained on, for the recipe's full number of epochs."""
     whole = [Pair(clip, clip, 0, 0, len(frames.f0), 1, "train") for clip, frames in clips.items() if not clip.generated]
-    return train(recipe, cut_examples(make_pairs(whole, seed), clips), seed=seed, progress=False).model
+    sides = {clip: frames.sides() for clip, frames in clips.items()}
+    return train(recipe, cut_examples(make_pairs(whole, seed), sides), seed=seed, progress=False).model
 
 
 def train_folds(

@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.validation.scoring import Outcome
+from evaluator_ros.offline.validation.outcomes import Outcome
 from evaluator_ros.offline.validation.trials import Trial
 
 RESAMPLES = 2000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluator_ros.core.framing import Frames
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.dataset.pairing import LEAST_SHIFT
 

@@ -114,7 +114,7 @@ def test_a_lost_frame_is_nan(read):
 
 
 def test_the_head_point_moves_when_only_the_head_turns(read):
-    points = read("a.bvh", Puppet(moving=["Head"]).bvh(), part="head").points
+    points = read("a.bvh", Puppet(moving=["Head"]).bvh(), points=["head"]).points
     assert_allclose(points.mean(axis=0), [[0.12, 0, 0.22]], atol=0.01)
     assert (np.ptp(points, axis=0) > 0.005).all()
 

@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from puppet import TWO_ARMS, arm, as_text, urdf
 
+from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.joint_table import read_joint_table
-from evaluator_ros.files.urdf import parse_urdf
 
 TIMES = np.arange(50) / 25
 ELBOW = -1 + 0.5 * np.sin(4 * TIMES)
@@ -62,7 +62,7 @@ def test_a_geared_joint_follows_one_that_wraps(hands):
         ({"left_elbow": ELBOW, "Left_Elbow": ELBOW}, "two columns hold the joint left_elbow"),
         ({"left_elbow": 2048 * ELBOW}, "neither radians nor degrees"),
         ({"left_elbow": 3 * ELBOW}, r"State the unit"),
-        ({"left_elbow": ELBOW, "right_elbow": ELBOW * np.nan}, "column that is empty"),
+        ({"left_elbow": ELBOW * np.nan, "right_elbow": ELBOW * np.nan}, "column that is empty"),
     ],
     ids=range(6),
 )

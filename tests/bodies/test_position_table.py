@@ -139,7 +139,7 @@ def test_flat_poses_keep_a_steady_frame_and_lose_frames_whose_shoulders_meet(rea
 
 
 def test_the_head(read):
-    assert_allclose(read("a.csv", CLEAN, part="head").points.mean(axis=0), [[0.02, 0, 0.17]], atol=0.03)
+    assert_allclose(read("a.csv", CLEAN, points=["head"]).points.mean(axis=0), [[0.02, 0, 0.17]], atol=0.03)
 
 
 @pytest.mark.parametrize(

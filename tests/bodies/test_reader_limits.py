@@ -17,8 +17,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 resource.setrlimit(resource.RLIMIT_AS, (600 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.motion import read_motion
-from evaluator_ros.files.urdf import read_urdf
+from evaluator_ros.files.motion import read_motion, read_urdf
 for path in sys.argv[1:]:
     try:
         (read_urdf if path.endswith(".urdf") else read_motion)(path)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from puppet import TWO_ARMS, arm, joint, urdf
 
+from evaluator_ros.body.urdf import parse_urdf
+from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.urdf import parse_urdf
 
 NECK = joint("yaw", "chest", "neck", xyz="0 0 0.3", axis="0 0 1") + joint("pitch", "neck", "head")
 
@@ -98,7 +99,7 @@ def test_z_is_up_and_y_is_left_however_the_chest_and_the_root_are_turned():
 
 
 def test_the_head_point_moves_when_the_head_nods_or_turns():
-    robot = parse_urdf(urdf(NECK), "head")
+    robot = parse_urdf(urdf(NECK), HEAD)
     assert robot.joints == ("yaw", "pitch")
     assert_allclose(at(robot, yaw=np.pi / 2), [[0, 0.1, 0.35]], atol=1e-12)
     assert_allclose(at(robot, pitch=np.pi / 2), [[0.05, 0, 0.2]], atol=1e-12)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from evaluator_ros.core.motion import Motion
+from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.compare.bootstrap import estimate, holm
 from evaluator_ros.offline.compare.clips import name_systems

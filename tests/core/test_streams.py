@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -10,22 +11,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from performances import RATE, Performance
 
-from evaluator_ros.core import reaper
-from evaluator_ros.core.features import SPEECH_FEATURES
-from evaluator_ros.core.framing import Frames
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.motion_stream import MotionStream
-from evaluator_ros.core.recording import frame_motion, frame_speech
-from evaluator_ros.core.scorer import score_frames
-from evaluator_ros.core.speech_stream import SpeechFrames
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.pipeline.driver import frame_motion, frame_speech
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals import reaper
+from evaluator_ros.core.signals.features import SPEECH_FEATURES
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import HANDS, Motion
+from evaluator_ros.core.signals.motion_stream import MotionStream
+from evaluator_ros.core.timing.grid import whole_frames
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.model_file import load_model
 
+SPEC = ModelSpec("test", "towers", (), ("velocity",))
 SHORT = Performance(seconds=6)
 
 
 def speech_of(chunks, rate=RATE, features=("loudness", "periodicity")):
-    return SpeechFrames._make(map(np.concatenate, zip(*frame_speech(chunks, rate, features), strict=True)))
+    return frame_speech(replace(SPEC, speech_features=tuple(features)), chunks, rate)
 
 
 def cuts(length):
@@ -47,20 +50,20 @@ def test_chunks_of_audio_never_change_its_frames(places):
 def test_chunks_of_motion_never_change_its_frames(places):
     times, points = np.arange(180) / 30, SHORT.hands()
     points[60:80] = np.nan
-    stream, parts = MotionStream(["velocity"]), []
+    stream, parts = MotionStream(["velocity"], HANDS), []
     for chunk in np.split(np.arange(180), places):
-        stream.write(times[chunk], points[chunk])
+        stream.write(Motion(times[chunk], points[chunk]))
         known_until = times[: chunk[-1] + 1][np.isfinite(points[: chunk[-1] + 1, 0, 0])][-1]
-        if frames := stream.frames_before(known_until) - stream.frames_read:
+        if frames := whole_frames(known_until) - stream.frames_read:
             parts.append(stream.read(frames).features)
     chunked = np.concatenate(parts)
-    np.testing.assert_allclose(chunked, frame_motion(Motion(times, points), ["velocity"])[0][: len(chunked)], atol=1e-5)
+    np.testing.assert_allclose(chunked, frame_motion(SPEC, Motion(times, points))[0][: len(chunked)], atol=1e-5)
 
 
 @given(cuts(400))
 def test_batches_of_frames_never_change_the_result(places):
     model, played = load_model(), Performance(seconds=20)
-    motion = frame_motion(Motion(np.arange(600) / 30, played.hands()), model.spec.motion_features)
+    motion = frame_motion(model.spec, Motion(np.arange(600) / 30, played.hands()))
     frames = Frames.pair(speech_of([played.audio()], features=model.spec.speech_features), motion)
     whole = score_frames(model, [frames])
     batched = score_frames(model, map(frames.cut, [0, *places], [*places, 400]))
@@ -99,7 +102,7 @@ def test_noise_is_unvoiced_and_so_is_a_hum_between_words():
 @given(st.integers(10, 1000), st.floats(-1, 1))
 def test_steady_motion_has_its_true_velocity_at_any_rate(hertz, metres_a_second):
     times = np.sort(np.arange(2 * hertz) + np.random.default_rng(0).uniform(0, 0.8, 2 * hertz)) / hertz
-    frames = frame_motion(Motion(times, times[:, None, None] * [[0, 0, metres_a_second]]), ["velocity"])
+    frames = frame_motion(SPEC, Motion(times, times[:, None, None] * [[0, 0, metres_a_second]]))
     np.testing.assert_allclose(frames.features[1:-4, [2, 5]], metres_a_second, atol=1e-4)
     np.testing.assert_allclose(frames.speed[1:-4], abs(metres_a_second), atol=1e-4)
 

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from performances import MOTION_FPS, RATE, Performance
 
-from evaluator_ros.api import InputError, State, Verdict, score_arrays, score_batch
-from evaluator_ros.core.chance import wrong_pairings
-from evaluator_ros.core.wording import describe
+from evaluator_ros.api import InputError, State, score_arrays, score_batch
+from evaluator_ros.core.verdict.chance import wrong_pairings
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
 
@@ -30,14 +29,14 @@ def test_gestures_in_time_beat_gestures_of_other_speech(model):
     assert matched.p_value < 0.01
     assert matched.synchrony > 0.05 + max(other.verdict.synchrony for other in others)
     assert abs(np.mean([other.verdict.synchrony for other in others])) < 0.03
-    assert "fit the speech" in describe(matched)
+    assert "fit the speech" in matched.sentence
 
 
 @pytest.mark.parametrize("late", [-0.9, -0.4, 0.43, 1.0])
 def test_a_late_robot_is_called_late(late):
     found = verdict(PLAYED.hands(late=late))
     assert found.lag - verdict().lag == pytest.approx(late, abs=0.03)
-    assert f"s {'late' if late > 0 else 'early'}" in describe(found)
+    assert f"s {'late' if late > 0 else 'early'}" in found.sentence
 
 
 @pytest.mark.parametrize(
@@ -108,8 +107,7 @@ def test_short_gaps_are_bridged_and_long_ones_left_unscored():
 def test_silence_has_a_cause_and_no_figures():
     found = verdict(audio=np.zeros(40 * RATE))
     assert np.isnan([found.score, found.synchrony, found.p_value, found.lag, found.still_fraction]).all()
-    assert describe(found) == "No verdict: no speech was heard."
-    assert describe(Verdict()).startswith("No verdict")
+    assert found.sentence == "No verdict: no speech was heard."
 
 
 def test_utterances_follow_the_pauses():
@@ -128,7 +126,7 @@ def test_a_session_of_several_stretches_gives_the_verdict_of_its_parts():
 
 def test_lengths_may_differ_a_little_but_not_a_lot():
     assert len(score_arrays(PLAYED.audio(), RATE, PLAYED.hands()[:1110], MOTION_FPS).windows) == 37 * 20
-    with pytest.raises(InputError, match=r"40\.0 s.*60\.0 s.*--fps"):
+    with pytest.raises(InputError, match=r"40\.0 s.*60\.0 s.*with fps"):
         verdict(fps=20)
 
 

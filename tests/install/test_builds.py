@@ -35,16 +35,22 @@ def package_files(source):
     }
 
 
-def test_colcon_builds_a_node_that_runs(source, tmp_path):
+def test_colcon_builds_a_node_that_runs_and_tests_it(source, tmp_path):
     prefix = sys.prefix
     environment = {
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "AMENT_PREFIX_PATH": prefix,
         "CMAKE_PREFIX_PATH": prefix,
     }
-    settings = ["-DBUILD_TESTING=OFF", f"-DCMAKE_PROJECT_INCLUDE={source}/cmake/ros_wheels.cmake"]
+    settings = [f"-DCMAKE_PROJECT_INCLUDE={source}/cmake/ros_wheels.cmake"]
     command = [sys.executable, "-m", "colcon", "build", "--cmake-args", *settings]
     subprocess.run(command, cwd=tmp_path, env=os.environ | environment, check=True)
+
+    for verb in (["test", "--return-code-on-test-failure"], ["test-result"]):
+        subprocess.run([sys.executable, "-m", "colcon", *verb], cwd=tmp_path, env=os.environ | environment, check=True)
+    (results,) = tmp_path.glob("build/evaluator_ros/test_results/*/*.xml")
+    counts = ElementTree.parse(results).find("testsuite").attrib
+    assert [counts[name] for name in ("tests", "failures", "errors", "skipped")] == ["2", "0", "0", "0"]
 
     install = tmp_path / "install/evaluator_ros"
     package = Path(sysconfig.get_path("purelib", vars={"base": install}), "evaluator_ros")

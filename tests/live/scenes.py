@@ -8,8 +8,8 @@ import soundfile
 from scipy.signal import resample_poly
 
 from evaluator_ros.api import score_arrays
+from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.files.joint_table import read_joint_table
-from evaluator_ros.files.urdf import parse_urdf
 
 RATE = 16_000
 T0 = 1_700_000_000.0  # when a scene starts

@@ -17,9 +17,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 from traffic import joints
 
-from evaluator_ros.core.results import State
+from evaluator_ros.core.model.windows import State
 from evaluator_ros.messages.stamps import to_seconds
-from evaluator_ros.msg import GestureScore, Utterance
+from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
 
 NUMBERS = itertools.count()
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -36,7 +36,11 @@ class Stand:
         self.description = node.create_publisher(String, "robot_description", LATCHED)
 
     def until(self, condition):
-        return spin_until(self.node, lambda: self.process.popen.poll() is not None or condition(), 60)
+        def met():
+            assert self.process.popen.poll() is None, f"the node ended with {self.process.popen.returncode}"
+            return condition()
+
+        return spin_until(self.node, met, 60)
 
     @property
     def values(self):
@@ -46,7 +50,6 @@ class Stand:
 
     def until_reported(self, key, text):
         self.until(lambda: text == self.values.get(key) or (key == "message" and text in self.values.get(key, "")))
-        assert self.process.popen.poll() is None
 
     def publisher(self, message_class, topic, qos=2000):
         publisher = self.node.create_publisher(message_class, topic, qos)
@@ -85,6 +88,15 @@ class Stand:
                 self.until_scored(one.arrival - 3)
         self.until_scored(T0 + scene.seconds)
 
+    def perform(self, scene, chunks):
+        self.stop_clock_at_start(scene.urdf)
+        self.until(lambda: self.node.count_subscribers("audio"))
+        audio = self.node.create_publisher(AudioChunk, "audio", 2000)  # and no wait: the first words must not be lost
+        for one in chunks:
+            audio.publish(one.serialized())
+        self.until_reported("audio messages", str(len(chunks)))
+        self.move(scene)
+
     def until_scored(self, time):
         self.until(lambda: self.scores and to_seconds(self.scores[-1].header.stamp) >= time)
 
@@ -100,4 +112,5 @@ def stand(environment=None, program=(sys.executable, "-m", "evaluator_ros"), **p
     process = Process("node", "--ros-args", *arguments, program=program, environment=environment)
     with process, ros_node(namespace) as node:
         yield Stand(node, process)
+        assert process.stop() == 0
         assert "Traceback" not in process.output

@@ -20,7 +20,7 @@ from traffic import (
     voice,
 )
 
-from evaluator_ros.core.results import State
+from evaluator_ros.core.model.windows import State
 
 
 @pytest.fixture(params=["node", "bag", "recorded bag"])
@@ -259,7 +259,7 @@ def test_a_replay_at_another_speed(scene, score, speed):
 def test_a_needed_joint_that_never_arrives_is_named(scene, score):
     lacking = "l_elbow" if "l_elbow" in scene.names else "LElbowRoll"
     result, notes = score(voice(scene) + joints(scene, names=[name for name in scene.names if name != lacking]))
-    assert states(result) == {"NO_MOTION"}
+    assert states(result, start=0.1) == {"NO_MOTION"}
     assert f"no joint states for {lacking}" in notes
 
 

@@ -8,16 +8,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scenes import RATE, T0, URDF, scripted
 
-from evaluator_ros.core.audio_clock import LONGEST_QUEUE, AudioClock
-from evaluator_ros.core.live import LiveScorer
-from evaluator_ros.core.scorer import Progress
+from evaluator_ros.body.urdf import parse_urdf
+from evaluator_ros.core.pipeline.evaluation import Progress
+from evaluator_ros.core.pipeline.live import LivePipeline
+from evaluator_ros.core.timing.audio_clock import LONGEST_QUEUE, AudioClock
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.urdf import parse_urdf
 
 
-def new_scorer():
-    live = LiveScorer(load_model())
-    live.set_robot(parse_urdf(URDF))
+def new_pipeline():
+    live = LivePipeline(load_model())
+    live.set_body(parse_urdf(URDF))
     return live
 
 
@@ -46,7 +46,7 @@ def test_the_queue_has_a_limit():
 
 
 def windows_of(cuts, every, seconds=5):
-    scene, live, steps = scripted(), new_scorer(), []
+    scene, live, steps = scripted(), new_pipeline(), []
     edges = sorted({0, *cuts, seconds * RATE})
     times = np.arange(0, seconds, 0.02)
     messages = [(start / RATE, 0, scene.samples[start:stop]) for start, stop in pairwise(edges)]
@@ -74,7 +74,7 @@ TIMES = st.sampled_from([0.0, 0.01, 0.35, 0.5, 2.0, -0.5, -5.0, 100.0, -T0])
 
 @given(st.lists(st.tuples(st.sampled_from("ajjjsv"), TIMES, TIMES, st.floats(allow_nan=True)), max_size=60))
 def test_no_order_of_events_gives_an_error_or_a_false_score(events):
-    live, now, steps = new_scorer(), T0, []
+    live, now, steps = new_pipeline(), T0, []
     for kind, step, skew, value in events:
         now = max(now + step, 0)
         if kind == "a":

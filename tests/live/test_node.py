@@ -26,7 +26,7 @@ from std_srvs.srv import Trigger
 from traffic import ENCODINGS, chunk, joint_state, s16, voice
 
 from evaluator_ros.bags.message_types import AUDIO_PACKAGES
-from evaluator_ros.core.results import State
+from evaluator_ros.core.model.windows import State
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk
 from evaluator_ros.ros.inbox import HAS_MESSAGE_INFO
@@ -44,20 +44,10 @@ def packages(request):
         pool.shutdown(cancel_futures=True)
 
 
-def speak_and_move(robot, scene, chunks):
-    robot.stop_clock_at_start(scene.urdf)
-    robot.until(lambda: robot.node.count_subscribers("audio"))
-    audio = robot.node.create_publisher(AudioChunk, "audio", 2000)  # and no wait: the first words must not be lost
-    for one in chunks:
-        audio.publish(one.serialized())
-    robot.until_reported("audio messages", str(len(chunks)))
-    robot.move(scene)
-
-
 def test_half_a_minute_sent_at_once_scores_as_the_file_does():
     scene = scripted(30)
     with stand(use_sim_time=True) as robot:
-        speak_and_move(robot, scene, voice(scene, rate=22_050))
+        robot.perform(scene, voice(scene, rate=22_050))
         clean = from_file(scene)
         assert robot.mean_score() == pytest.approx(clean.verdict.score, abs=0.02)
         assert np.allclose(np.diff([to_seconds(score.header.stamp) for score in robot.scores]), 0.05, atol=1e-5)
@@ -68,6 +58,8 @@ def test_half_a_minute_sent_at_once_scores_as_the_file_does():
         )
         assert robot.utterances[-1].model == clean.model
         assert robot.utterances[-1].synchrony == pytest.approx(clean.verdict.synchrony, abs=0.02)
+
+        robot.until(lambda: robot.values["verdict"].startswith("The gestures"))
 
         assert robot.call(Trigger, "evaluator/reset").success
         for later in scene.seconds + 2.5 + np.arange(10) / 10:
@@ -80,7 +72,7 @@ def test_real_speech_fits_its_own_motion_better_than_peppers_stock_animations(sh
     means = []
     for scene in (recorded(shared, 68), recorded(shared, 68, "pepper_rebl.csv")):
         with stand(use_sim_time=True) as robot:
-            speak_and_move(robot, scene, voice(scene, 4096))
+            robot.perform(scene, voice(scene, 4096))
             means.append(robot.mean_score())
         assert means[-1] == pytest.approx(from_file(scene).verdict.score, abs=0.02)
     assert means[0] > means[1] + 0.1
@@ -193,6 +185,15 @@ def test_no_message_can_stop_it():
         assert robot.values["unreadable messages"] == "3"
         assert robot.values["skipped joint states"] == "2"
         assert robot.values["links"] == "l_wrist, r_wrist"
+
+
+@pytest.mark.parametrize(
+    "afterwards", [lambda robot: robot.until(lambda: True), lambda robot: None], ids=["waits", "ends"]
+)
+def test_a_node_that_dies_without_a_word_fails_its_test(afterwards):
+    with pytest.raises(AssertionError), stand() as robot:
+        robot.process.stop(signal.SIGKILL)
+        afterwards(robot)
 
 
 def test_a_lifecycle_manager_can_drive_it(tmp_path):

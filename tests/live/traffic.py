@@ -15,8 +15,8 @@ from scenes import RATE, T0
 from evaluator_ros.bags.message_types import known_types
 from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.scoring import score_bag
-from evaluator_ros.core.results import Result
-from evaluator_ros.core.scorer import Progress
+from evaluator_ros.core.pipeline.evaluation import Progress
+from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK, AUDIO_INFO, AudioFormat
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed
@@ -246,7 +246,7 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
         tick = tick if -0.3 < arrival - tick < 10 else arrival  # a jump in time
         while tick < arrival:
             steps.append(live.advance(tick))
-            notes |= {*live.warnings(), live.cause()}
+            notes |= {*feed.warnings(), feed.cause()}
             tick += 0.17
         if type_name == JOINT_STATE:
             message = Joints(message.name, message.position.tolist(), to_seconds(message.header.stamp))

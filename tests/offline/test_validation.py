@@ -5,13 +5,13 @@ import pytest
 from performances import Performance, evaluator
 
 from evaluator_ros.api import load_model
-from evaluator_ros.core.motion import Motion
-from evaluator_ros.core.scorer import score_frames
+from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.offline import peers
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.validation.bench import Bench
 from evaluator_ros.offline.validation.metrics import classification, wins
-from evaluator_ros.offline.validation.scoring import Outcome, model_outcomes
+from evaluator_ros.offline.validation.outcomes import Outcome, model_outcomes
 
 
 def validate(capsys, table, *arguments):

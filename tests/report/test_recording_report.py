@@ -4,12 +4,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from evaluator_ros.core.results import WINDOW, LagCurve, Result, State, Utterance, Verdict
-from evaluator_ros.report.recording import write_recording_report
+from evaluator_ros.core.model.windows import WINDOW, State
+from evaluator_ros.core.verdict.conclusion import conclude
+from evaluator_ros.core.verdict.results import LagCurve, Result, Utterance, Verdict
+from evaluator_ros.report.result import write_recording_report
 
 START = 1.8e9  # as in a bag
 LAGS = np.linspace(-1, 1, 41)
-VERDICT = Verdict(0.6, 0.1, 0.01, 0.5, 0.2, 100, 0.1, lag_curve=LagCurve(LAGS, 5 * np.cos(LAGS - 0.5), 3.0))
+VERDICT = conclude(Verdict(0.6, 0.1, 0.01, 0.5, 0.2, 100, 0.1, lag_curve=LagCurve(LAGS, 5 * np.cos(LAGS - 0.5), 3.0)))
 
 
 def result(seconds, verdict=VERDICT):
@@ -53,6 +55,6 @@ def test_logged_scores_have_no_lag_curve_and_their_clock_may_jump(report):
 
 
 def test_nothing_measured_shows_its_cause_and_no_numbers(report):
-    page = report(result(0, Verdict(cause="no speech was heard")))
+    page = report(result(0, conclude(Verdict(cause="no speech was heard"))))
     assert "no speech was heard" in page
     assert ">nan<" not in page

@@ -23,7 +23,7 @@ def score(second, **fields):
 
 
 def status(node, cause, fault):
-    facts = {"state": "NO_MOTION", "cause": cause, "model": HOSTILE}
+    facts = {"state": "NO_MOTION", "cause": cause, "model": HOSTILE, "verdict": f"No gestures: {HOSTILE}"}
     return DiagnosticStatus(
         level=DiagnosticStatus.WARN,
         name=f"{node[1:]}: gesture score",
@@ -59,7 +59,7 @@ def test_page_keeps_names_as_text_and_outlives_the_node_and_the_server(page):
         until(shows_the_cause)
         assert page.inner_text("#faults") == f"fault {HOSTILE}"
         assert HOSTILE in page.inner_text("#source")
-        assert "0.50 s late" in page.inner_text("#verdict")
+        assert page.inner_text("#verdict") == f"No gestures: {HOSTILE}"  # as the node said it, whatever the figures
         assert page.evaluate("window.broken") is None
 
         assert server.stop() == 0

@@ -6,12 +6,12 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from evaluator_ros.core.motion import Motion
+from evaluator_ros.body.urdf import parse_urdf
+from evaluator_ros.core.signals.motion import HANDS, HEAD, Motion
 from evaluator_ros.demo.acts import ROBOT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_motion
 from evaluator_ros.files.recording import Recording
-from evaluator_ros.files.urdf import parse_urdf
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk
 from evaluator_ros.play.performance import open_performance
@@ -72,16 +72,17 @@ def test_a_missing_file_gets_one_message(files):
         assert play.output == "evaluator: absent.bvh: No such file or directory\n"
 
 
-def points_at_the_node(description, joints, part="hands"):
-    robot = parse_urdf(description, part)
+def points_at_the_node(description, joints, points=HANDS):
+    robot = parse_urdf(description, points)
     return robot.points(joints.positions[:, [joints.names.index(name) for name in robot.joints]])
 
 
-@pytest.mark.parametrize(("part", "count"), [("hands", 2), ("hands", 1), ("head", 1)])
-def test_the_puppet_moves_as_the_points_do(part, count):
-    motion = Motion(np.arange(20) / 20, np.random.default_rng(0).normal(size=(20, count, 3)))
-    points = points_at_the_node(*make_puppet(motion, part), part)
-    np.testing.assert_allclose(points - points[0], motion.points - motion.points[0], atol=1e-5)
+@pytest.mark.parametrize("names", [HANDS, HANDS[:1], HANDS[1:], HEAD, HANDS + HEAD])
+def test_the_puppet_moves_as_the_points_do(names):
+    places = np.random.default_rng(0).normal(size=(20, len(names), 3))
+    motion = Motion(np.arange(20) / 20, dict(zip(names, places.swapaxes(0, 1), strict=True)))
+    points = points_at_the_node(*make_puppet(motion), HANDS + HEAD)
+    np.testing.assert_allclose(points - points[0], places - places[0], atol=1e-5)
 
 
 def test_real_positions_reach_the_node_unchanged(shared):

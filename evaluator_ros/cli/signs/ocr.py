@@ -6,21 +6,20 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from evaluator_ros.cli.parallel import parallel
-from evaluator_ros.cli.printing import note, print_json, print_table
 from evaluator_ros.cli.signs.options import add_training_arguments
 from evaluator_ros.offline.signs.recipes import CLASSIC, LETTER_FOLDS, LETTER_RECIPES, with_epochs
+from evaluator_ros.printing import note, print_json, print_table
 
 MODELS = (*CLASSIC, *reversed(LETTER_RECIPES))  # the best comes last
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("letters", type=Path, metavar="LETTER.DATA.GZ")
-    parser.add_argument(
-        "--fold", type=int, action="append", choices=range(LETTER_FOLDS), help="test on this fold (default: on each)"
-    )
-    parser.add_argument("--recipe", action="append", choices=MODELS, help="in place of best; repeat it for more")
-    parser.add_argument("--baselines", action="store_true", help="run every model of the paper's table first")
-    parser.add_argument("--tuning", action="store_true", help="leave the test fold out, and score the next one")
+    add = parser.add_argument
+    add("letters", type=Path, metavar="LETTER.DATA.GZ")
+    add("--fold", type=int, action="append", choices=range(LETTER_FOLDS), help="test on this fold (default: each)")
+    add("--recipe", action="append", choices=MODELS, help="in place of best; repeat it for more")
+    add("--baselines", action="store_true", help="run every model of the paper's table first")
+    add("--tuning", action="store_true", help="leave the test fold out, and score the next one")
     add_training_arguments(parser)
 
 

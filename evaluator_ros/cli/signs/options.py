@@ -4,23 +4,23 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from evaluator_ros.cli.options import positive_integer
 from evaluator_ros.cli.parallel import add_parallel_arguments
-from evaluator_ros.cli.printing import note
+from evaluator_ros.errors import listing
+from evaluator_ros.printing import note
 
 if TYPE_CHECKING:
     from evaluator_ros.offline.signs.corpus import Corpus
 
 
 def add_training_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--epochs", type=_positive, metavar="N", help="in place of the recipe's")
+    parser.add_argument("--epochs", type=positive_integer, metavar="N", help="in place of the recipe's")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
     add_parallel_arguments(parser)
 
 
 def add_words_tier_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--words-tier", metavar="NAME", help="the ELAN tier of the words, if its name is not a usual one"
-    )
+    parser.add_argument("--words-tier", metavar="NAME", help="the ELAN tier of the words, if its name is unusual")
 
 
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,14 +34,11 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
         "else the labels as they are)",
     )
     parser.add_argument("--language", choices=("en", "de", "nl", "other"), default="en", help="for parts of speech")
-    parser.add_argument(
-        "--prosody", action=argparse.BooleanOptionalAction, help="use NAME.wav or NAME.flac (default: if they exist)"
-    )
+    parser.add_argument("--prosody", action=argparse.BooleanOptionalAction, help="use the audio (default: if any)")
     add_training_arguments(parser)
 
 
 def load_corpus(options: argparse.Namespace) -> "Corpus":
-    from evaluator_ros.body.names import listing
     from evaluator_ros.offline.signs.corpus import read_corpus
 
     names = "tier", "words_tier", "scheme", "language", "prosody"
@@ -54,9 +51,3 @@ def load_corpus(options: argparse.Namespace) -> "Corpus":
         f"{'with' if corpus.prosody else 'without'} prosody. Signs: {listing(corpus.signs)}."
     )
     return corpus
-
-
-def _positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
-    return int(text)

@@ -4,31 +4,27 @@ import argparse
 import re
 from pathlib import Path
 
-from evaluator_ros.cli.printing import note, print_json, print_table
 from evaluator_ros.cli.signs.options import add_words_tier_argument
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.output import check_output, write_csv
+from evaluator_ros.errors import InputError, naming
+from evaluator_ros.files.output import check_outputs, write_csv
+from evaluator_ros.printing import note, print_json, print_table
 
 COLUMNS = ("start", "end", "sign", "words")
 LARGEST_TEXT = 10**7  # characters
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
     speech = parser.add_mutually_exclusive_group(required=True)
     speech.add_argument("words", nargs="?", type=Path, help="an ELAN file, a table of start, end and word, or a .txt")
     speech.add_argument("--text", help="plain text, in place of a file")
-    parser.add_argument("--rate", type=float, metavar="N", help="words a minute of plain text (default: 150)")
+    add("--rate", type=float, metavar="N", help="words a minute of plain text (default: 150)")
     add_words_tier_argument(parser)
-    parser.add_argument("--audio", type=Path, help="the speech, for a model trained with prosody")
-    parser.add_argument("--model", default="head", metavar="NAME|FILE", help="head (default), hand, or an ONNX file")
-    parser.add_argument(
-        "--balance",
-        type=float,
-        metavar="B",
-        help="how far to favour rare signs, from 0 (the Viterbi path) to 1 (default: the model's own)",
-    )
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write a .csv or an .eaf")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a sign")
+    add("--audio", type=Path, help="the speech, for a model trained with prosody")
+    add("--model", default="head", metavar="NAME|FILE", help="head (default), hand, or an ONNX file")
+    add("--balance", type=float, metavar="B", help="how far to favour rare signs, from 0 to 1 (default: the model's)")
+    add("--out", type=Path, metavar="FILE", help="write a .csv or an .eaf")
+    add("--json", action="store_true", help="print one JSON object a sign")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -39,7 +35,7 @@ def run(options: argparse.Namespace) -> None:
     if options.out:
         if options.out.suffix.lower() not in (".csv", ".eaf"):
             raise InputError(f"--out must end in .csv or .eaf, unlike {options.out}.")
-        check_output(options.out, [options.words, options.audio, Path(options.model)])
+        check_outputs([options.out], [options.words, options.audio, Path(options.model)])
     if options.words and options.words.suffix.lower() != ".txt":
         words = read_words(options.words, options.words_tier)
     else:
@@ -67,14 +63,11 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _read_text(path: Path) -> str:
-    from evaluator_ros.files.text import naming
-
     with naming(path), path.open(encoding="utf-8-sig") as file:
         text = file.read(LARGEST_TEXT + 1)
         if len(text) > LARGEST_TEXT:
             raise InputError(f"the text is longer than the limit of {LARGEST_TEXT:,} characters.")
-        if {"start", "end", "word"} <= set(re.split(r"\W+", text.lower().partition("\n")[0])) and re.search(
-            r"\n\d", text
-        ):
+        first_words = set(re.split(r"\W+", text.lower().partition("\n")[0]))
+        if {"start", "end", "word"} <= first_words and re.search(r"\n\d", text):
             raise InputError("a .txt is read as plain text, but this looks like a table. Name it .tsv or .csv.")
         return text

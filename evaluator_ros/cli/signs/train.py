@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import cast
 
 from evaluator_ros.cli.parallel import parallel
-from evaluator_ros.cli.printing import print_json, print_table
 from evaluator_ros.cli.signs.options import add_corpus_arguments, load_corpus
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.offline.signs.recipes import SPEECH_RECIPES, with_epochs
+from evaluator_ros.printing import print_json, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

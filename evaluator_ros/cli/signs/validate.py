@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evaluator_ros.cli.parallel import parallel
-from evaluator_ros.cli.printing import print_json, print_table
 from evaluator_ros.cli.signs.options import add_corpus_arguments, load_corpus
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.signs.recipes import CLASSIC, SPEECH_RECIPES, with_epochs
+from evaluator_ros.printing import print_json, print_table
 
 if TYPE_CHECKING:
     from evaluator_ros.offline.signs.validation import Outcome

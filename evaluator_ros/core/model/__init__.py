@@ -1,0 +1,1 @@
+"""ONNX models, and the rolling windows that they score."""

@@ -1,0 +1,153 @@
+"""An ONNX model as the pipeline uses it.
+
+Every model turns frames of features into codes, once a frame, and then scores pairings of speech codes with motion
+codes. Scoring the true pairing and scoring the same motion at wrong times are thus one operation.
+"""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.signals.motion_stream import MotionStream
+from evaluator_ros.core.signals.speech_stream import SpeechStream
+from evaluator_ros.core.timing.grid import WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+from evaluator_ros.errors import InputError
+
+_ROWS = 64
+
+
+class Model(ABC):
+    """Takes frames of features shaped (frames, columns), and gives log-odds. `label` is its name and hash."""
+
+    null_draws: int  # wrong timings that a verdict is measured against
+    null_stride: int  # a verdict compares timings on every so many windows
+    unknown_code: float  # the code of a frame that is not there
+
+    def __init__(self, onnx: bytes, session: Any, spec: ModelSpec) -> None:
+        self.onnx = onnx
+        self.spec = spec
+        self.label = f"{spec.name} {hashlib.sha256(onnx).hexdigest()[:12]}"
+        self.code_reach = WINDOW_REACH - spec.reach  # codes on each side of a window's centre
+        self.metadata: dict[str, str] = session.get_modelmeta().custom_metadata_map
+        self._session = session
+
+    @property
+    def speakers(self) -> set[str]:
+        """Those it was trained or tuned on, as far as it says."""
+        try:
+            return set(json.loads(self.metadata.get("speakers", "[]")))
+        except (ValueError, TypeError) as error:
+            raise InputError(f"the speakers in the metadata of {self.label} are not a JSON list.") from error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return open_model, (self.onnx,)  # so that joblib can hand a model to its workers
+
+    @abstractmethod
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The codes of feature frames, which are NaN where unknown. They lack `spec.reach` frames at each end."""
+
+    @abstractmethod
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        """Log-odds that motion belongs to speech, shaped (pairings, windows).
+
+        In pairing j, speech code t meets motion code `partners[j, t]`. `starts` are the windows' first codes.
+        """
+
+    def _run(self, speech: FloatArray, motion: FloatArray) -> list[FloatArray]:
+        return list(self._session.run(None, {"speech": speech, "motion": motion}))
+
+
+class TowerModel(Model):
+    """Speech and motion are encoded apart, and a window's log-odds is the sum of its frames' dot products."""
+
+    null_draws = 199
+    null_stride = 4
+    unknown_code = 0.0
+
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        speech_codes, motion_codes = self._run(speech[None], motion[None])
+        return speech_codes[0], motion_codes[0]
+
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        width = 2 * self.code_reach + 1
+        if len(partners) == 1:
+            return sliding_sums(np.einsum("td,td->t", speech, motion[partners[0]]), width)[None, starts]
+        # Every speech code meets every motion code in one product, a few rows at a time to stay in the cache.
+        totals = np.zeros((len(speech) + 1, len(partners)), np.float32)
+        for first in range(0, len(speech), _ROWS):
+            products = speech[first : first + _ROWS] @ motion.T
+            chosen = partners.T[first : first + _ROWS] + np.arange(len(products))[:, None] * len(motion)
+            totals[first + 1 : first + 1 + _ROWS] = products.take(chosen)
+        np.cumsum(totals, axis=0, out=totals)
+        return np.asarray((totals[starts + width] - totals[starts]).T)
+
+
+class WindowModel(Model):
+    """The network reads whole windows, as in the thesis. Each wrong timing costs a full run, so there are few."""
+
+    null_draws = 39
+    null_stride = 10
+    unknown_code = np.nan
+
+    def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
+        return speech, motion
+
+    def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
+        def windows(frames: FloatArray) -> FloatArray:
+            return np.ascontiguousarray(sliding_window_view(frames, WINDOW_FRAMES, axis=0)[starts].swapaxes(1, 2))
+
+        speech_windows = windows(speech)
+        return np.stack([self._run(speech_windows, windows(motion[pairing]))[0] for pairing in partners])
+
+
+def probability(logits: FloatArray) -> FloatArray:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def start_session(onnx: bytes) -> Any:
+    """An onnxruntime session on one thread."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # its errors reach us as exceptions
+    try:
+        return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no base class
+        raise InputError("it is not an ONNX model that onnxruntime can load") from error
+
+
+def open_model(onnx: bytes) -> Model:
+    """Load a model, and try it on one window so that a wrong one fails here and not on the robot."""
+    session = start_session(onnx)
+    spec = ModelSpec.from_metadata(session.get_modelmeta().custom_metadata_map)
+    model = (TowerModel if spec.kind == "towers" else WindowModel)(onnx, session, spec)
+    _check_shapes(model)
+    return model
+
+
+def _check_shapes(model: Model) -> None:
+    heard = SpeechStream(model.spec.speech_features).read(WINDOW_FRAMES + 1).features
+    seen = MotionStream(model.spec.motion_features, model.spec.points).read(WINDOW_FRAMES + 1).features
+    starts = np.arange(2)
+    try:
+        speech, motion = model.encode(heard, seen)
+        logits = model.logits(speech, motion, np.arange(len(speech))[None], starts)
+        fits = len(speech) == len(motion) == 2 * model.code_reach + 2 and logits.shape == (1, len(starts))
+    except Exception:  # onnxruntime's errors share no base class
+        fits = False
+    if not fits:
+        raise InputError(
+            f"it has the wrong shape: a {model.spec.kind} model with its features takes speech (batch, frames, "
+            f"{heard.shape[1]}) and motion (batch, frames, {seen.shape[1]})"
+        )
+    if "reaper_f0" in model.spec.speech_features:
+        from evaluator_ros.core.signals.reaper import load_reaper
+
+        load_reaper()  # so that it is missed now, and not at the first spoken word

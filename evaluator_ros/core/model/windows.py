@@ -1,0 +1,126 @@
+"""Rolling 61-frame windows: each new frame completes one, which gets a state and, if that is OK, a score."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluator_ros.arrays import BoolArray, FloatArray, RecordArray
+from evaluator_ros.core.model.kinds import Model, probability
+from evaluator_ros.core.signals.activity import ACTIVITY_REACH, in_utterance
+from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH, sliding_sums
+
+STILL_SPEED = 0.01  # m/s; below this mean speed in a window, the body rests
+FEWEST_FRAMES = 5  # for a correlation
+
+
+class State(IntEnum):
+    """Why a window has a score or has none. The numbers are those of msg/GestureScore.msg."""
+
+    OK = 0
+    WARMING_UP = 1
+    SILENT = 2
+    STILL = 3
+    NO_AUDIO = 4
+    NO_MOTION = 5
+
+
+# One record a window. `time`, `f0` (Hz, NaN if unvoiced) and `hand_speed` (m/s) belong to its centre frame.
+WINDOW = np.dtype(
+    [("time", "f8"), ("state", "u1"), ("score", "f4"), ("correlation", "f4"), ("f0", "f4"), ("hand_speed", "f4")]
+)
+
+
+class Windows(NamedTuple):
+    """`WINDOW` records, with what a verdict needs to know of their centre frames. A row a window."""
+
+    records: RecordArray
+    speaking: BoolArray
+    speech_codes: FloatArray
+    motion_codes: FloatArray
+
+    def cut(self, start: int, stop: int | None) -> "Windows":
+        return Windows._make(values[start:stop] for values in self)
+
+    @staticmethod
+    def join(parts: Iterable["Windows"]) -> "Windows":
+        records, *others = zip(*parts, strict=True)
+        return Windows(np.concatenate(records, dtype=WINDOW), *map(np.concatenate, others))
+
+
+class RollingWindows:
+    """Windows are timed in seconds from frame 0. The first are centred before it, and are WARMING_UP."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._next_centre = -WINDOW_REACH
+        self._past: Frames | None = None
+        self._past_codes: list[FloatArray] = []
+
+    def push(self, new: Frames) -> Windows:
+        """One window for each new frame, centred WINDOW_REACH frames before it."""
+        count = len(new.f0)
+        frames = Frames.join([self._past or new.padding(WINDOW_FRAMES - 1), new])
+        self._past = frames.cut(count, len(frames.f0))
+        centres = slice(WINDOW_REACH, WINDOW_REACH + count)
+        numbers = self._next_centre + np.arange(count)
+        self._next_centre += count
+
+        speech_codes, motion_codes = self._encode(frames, count)
+        beyond = WINDOW_REACH - ACTIVITY_REACH
+        speaking = in_utterance(frames.voiced[beyond:-beyond]) & np.isfinite(frames.f0[centres])
+
+        windows = np.empty(count, WINDOW)
+        windows["time"] = numbers / FPS
+        windows["state"] = _states(frames.speed, speaking, numbers < 0)
+        windows["f0"] = np.where(frames.voiced[centres], frames.f0[centres], np.nan)
+        windows["hand_speed"] = frames.speed[centres]
+        windows["score"] = windows["correlation"] = np.nan
+        scored = np.flatnonzero(windows["state"] == State.OK)
+        if len(scored):
+            true_pairing = np.arange(len(speech_codes))[None]
+            scores = probability(self._model.logits(speech_codes, motion_codes, true_pairing, scored)[0])
+            windows["score"][scored] = scores
+            windows["state"][scored[np.isnan(scores)]] = State.NO_MOTION  # a user's model that chokes on a gap
+        if frames.voiced.any():
+            windows["correlation"] = _correlations(frames)
+        centre_codes = slice(self._model.code_reach, self._model.code_reach + count)
+        return Windows(windows, speaking, speech_codes[centre_codes], motion_codes[centre_codes])
+
+    def flush(self) -> Windows | None:
+        """The windows centred on the last frames, which reach past the end."""
+        return self.push(self._past.padding(WINDOW_REACH)) if self._past else None
+
+    def _encode(self, frames: Frames, new: int) -> list[FloatArray]:
+        """The codes of these frames, of which the last `new` complete one code each. No code is made twice."""
+        first = -new - 2 * self._model.spec.reach if self._past_codes else 0
+        codes = list(self._model.encode(frames.speech[first:], frames.motion[first:]))
+        if self._past_codes:
+            codes = [np.concatenate(side) for side in zip(self._past_codes, codes, strict=True)]
+        self._past_codes = [side[new:] for side in codes]
+        return codes
+
+
+def _states(speed: FloatArray, speaking: BoolArray, before_start: BoolArray) -> FloatArray:
+    known = np.isfinite(speed)
+    known_frames, speed_sums = sliding_sums(np.stack([known, np.where(known, speed, 0)]), WINDOW_FRAMES)
+    # The very first and last frames have no velocity, for want of a neighbour; that is not lost tracking.
+    near_centre = known[WINDOW_REACH - 1 : 1 - WINDOW_REACH]
+    states = np.where(speed_sums < STILL_SPEED * known_frames, State.STILL, State.OK)
+    states[~speaking] = State.SILENT
+    states[~(near_centre[:-2] | near_centre[1:-1] | near_centre[2:])] = State.NO_MOTION
+    states[before_start & (known_frames > 0)] = State.WARMING_UP
+    return states
+
+
+def _correlations(frames: Frames) -> FloatArray:
+    """Pearson's r of F0 and speed over the voiced frames of each window."""
+    used = frames.voiced & np.isfinite(frames.speed)
+    x, y = (np.where(used, values, 0).astype(float) for values in (frames.f0, frames.speed))
+    n, sx, sy, sxx, syy, sxy = sliding_sums(np.stack([used, x, y, x * x, y * y, x * y]), WINDOW_FRAMES)
+    x_spread, y_spread = n * sxx - sx**2, n * syy - sy**2
+    varies = (n >= FEWEST_FRAMES) & (x_spread > (1e-3 * n) ** 2) & (y_spread > (1e-5 * n) ** 2)
+    correlations: FloatArray = (n * sxy - sx * sy) / np.sqrt(np.where(varies, x_spread * y_spread, np.nan))
+    return correlations.clip(-1, 1)

@@ -1,0 +1,1 @@
+"""Joins the rest, for live input and for recordings."""

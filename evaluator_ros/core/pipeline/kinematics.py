@@ -1,0 +1,30 @@
+"""What the pipeline needs of a body's kinematics."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from evaluator_ros.arrays import BoolArray, FloatArray
+
+
+class Kinematics(Protocol):
+    """From positions of `joints`, in radians (where it `wraps`) or metres, to points in metres in the body's frame."""
+
+    joints: tuple[str, ...]
+    wraps: BoolArray
+    tracked: Mapping[str, str]  # the link behind each point, in the points' order
+
+    def points(self, positions: FloatArray) -> FloatArray:
+        """Shaped (samples, points, 3), from (samples, joints). An unknown joint loses only the points that it moves."""
+
+
+class Markers(Kinematics):
+    """A body that reports its points themselves, in metres in its frame. Each coordinate stands for a joint."""
+
+    def __init__(self, tracked: Mapping[str, str]) -> None:
+        self.tracked, self.joints = tracked, tuple(f"{point}.{axis}" for point in tracked for axis in "xyz")
+        self.wraps = np.zeros(len(self.joints), bool)
+
+    def points(self, positions: FloatArray) -> FloatArray:
+        return positions.reshape(len(positions), -1, 3)

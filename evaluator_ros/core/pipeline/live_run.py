@@ -1,0 +1,90 @@
+"""One unbroken stretch of live input, from a start or a jump in time to the next. Times count from its start."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.model.kinds import Model
+from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.driver import Driver
+from evaluator_ros.core.pipeline.evaluation import Evaluation, Progress
+from evaluator_ros.core.pipeline.kinematics import Kinematics
+from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.timing.audio_clock import JITTER, AudioClock
+from evaluator_ros.core.timing.grid import FPS
+from evaluator_ros.core.timing.joint_stream import OVERDUE, JointStream
+from evaluator_ros.core.verdict.session import Session
+
+
+class Run:
+    """Times are in seconds. Input comes in on the run's own clock, and results go out on the robot's."""
+
+    def __init__(self, model: Model, session: Session, origin: float, audio_delay: float, counts: Counter[str]) -> None:
+        self.origin = origin  # its start on the robot's clock, which its results are given in
+        self.now = 0.0
+        self.audio_clock = AudioClock()
+        self.evaluation = Evaluation(model, session)
+        self._audio_delay, self._counts = audio_delay, counts
+        self._driver = Driver(model.spec)
+        self._muted = False
+        self.set_body(None)
+
+    def set_body(self, body: Kinematics | None) -> None:
+        self._body = body
+        self._driver.motion.paths.clear()
+        self.joints = JointStream(body.joints if body else (), body.wraps if body else np.empty(0, bool), self._counts)
+
+    def add_audio(self, samples: FloatArray, rate: int, stamp: float | None, now: float, lead: float) -> None:
+        start = self.audio_clock.place(len(samples) / rate, None if stamp is None else stamp - lead, now - lead)
+        if start is None:
+            self._counts["audio chunks dropped from the queue"] += 1
+            return
+        speech, heard = self._driver.speech, start + self._audio_delay
+        if heard < speech.end - JITTER:  # a gap was taken back
+            speech.discard_after(heard)
+        speech.write(samples, rate, heard)
+
+    def set_muted(self, muted: bool, now: float) -> None:
+        heard = now + self._audio_delay
+        if not muted:
+            self.audio_clock.resume()
+        elif not self._muted and self.audio_clock.interrupt(now):
+            self._driver.speech.discard_after(heard)
+        self._muted = muted
+        self._driver.speech.set_muted(muted, heard)
+
+    def ready(self) -> int:
+        """The frames whose speech and motion are both in, or overdue."""
+        overdue = self.now + min(self._audio_delay, 0.0) - self.audio_clock.patience
+        return self._driver.ready(
+            speech_until=max(self._driver.speech.end, overdue),
+            motion_until=max(self.joints.complete_until, self.now - OVERDUE),
+        )
+
+    def advance(self) -> list[Progress]:
+        if frames := self.ready():
+            self._take_poses(self.now)
+        return [self._dated(self.evaluation.push(block)) for block in self._driver.read(frames)]
+
+    def finish(self, end: float) -> list[Progress]:
+        """Score up to `end`, and drop the audio that is queued beyond it."""
+        self._take_poses(math.inf)
+        steps = [*map(self.evaluation.push, self._driver.finish(end + 1 / FPS)), self.evaluation.finish()]
+        return list(map(self._dated, steps))
+
+    def _take_poses(self, now: float) -> None:
+        times, poses = self.joints.take(now)
+        if self._body and len(times):
+            self._driver.motion.write(Motion(times, self._body.points(poses), self._body.tracked))
+
+    def _dated(self, progress: Progress) -> Progress:
+        windows = progress.windows.copy()
+        if len(windows) and windows["time"][0] < self.joints.started < math.inf:
+            before_start = (windows["time"] < self.joints.started) & (windows["state"] == State.NO_MOTION)
+            # Older windows were sent while the joints were still missing, or would have been.
+            windows["state"][before_start & (windows["time"] > self.joints.started - 2)] = State.WARMING_UP
+        windows["time"] += self.origin
+        return Progress(windows, [replace(one, start=one.start + self.origin) for one in progress.utterances])

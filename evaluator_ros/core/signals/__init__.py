@@ -1,0 +1,1 @@
+"""Audio and points, and the frames of features that they become."""

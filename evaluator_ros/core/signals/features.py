@@ -1,0 +1,139 @@
+"""The features that a model can ask for by name. A new feature is one decorated function here.
+
+A feature gives one value, or one row of values, for each frame of a block. It keeps no state: context in time is the
+model's business, which is what makes the result independent of how the streams were cut into chunks.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.core.signals.pitch import Pitch, track_pitch
+from evaluator_ros.core.signals.spectrum import ANALYSIS_SECONDS, decibels, power_spectra
+from evaluator_ros.core.timing.grid import FPS
+
+
+@dataclass
+class SpeechBlock:
+    """Mono audio at `rate` Hz, with full scale at 1, around some frames, whose centres are indices into `samples`."""
+
+    samples: FloatArray
+    rate: int
+    centres: IntArray
+
+    @cached_property
+    def power(self) -> FloatArray:
+        return power_spectra(self.samples, self.rate, self.centres)
+
+    @cached_property
+    def pitch(self) -> Pitch:
+        return track_pitch(self.power)
+
+
+@dataclass(frozen=True)
+class SpeechFeature:
+    """How to compute a feature, and how much audio that takes."""
+
+    compute: Callable[[SpeechBlock], FloatArray]
+    margin: float  # seconds of audio needed on each side of a frame's centre
+    block_frames: int  # above 1, the feature is given exactly this many frames at once, always cut at the same places
+
+
+@dataclass(frozen=True)
+class MotionBlock:
+    """Some frames of those of a model's points that the body has, in the body's frame. NaN where one is unknown."""
+
+    means: Mapping[str, FloatArray]  # each point's mean position between neighbouring frames, in metres
+    frames: int
+
+    def positions(self, names: Sequence[str] = ()) -> FloatArray:
+        """In metres, shaped (frames, points, 3): of the named points, or else of all."""
+        return np.asarray(np.add(*self._around(names)) / 2)
+
+    def velocities(self, names: Sequence[str] = ()) -> FloatArray:
+        """Likewise, in m/s."""
+        return np.asarray(np.subtract(*self._around(names)) * FPS)
+
+    def _around(self, names: Sequence[str]) -> tuple[FloatArray, FloatArray]:
+        means = np.empty((self.frames + 1, len(names or self.means) or 1, 3))
+        for column, name in enumerate(names or self.means or [""]):
+            means[:, column] = self.means.get(name, np.nan)
+        return means[1:], means[:-1]
+
+
+MotionFeature = Callable[[MotionBlock], FloatArray]
+
+SPEECH_FEATURES: dict[str, SpeechFeature] = {}
+MOTION_FEATURES: dict[str, MotionFeature] = {}
+
+
+def speech_feature(
+    margin: float = ANALYSIS_SECONDS / 2, block_frames: int = 1
+) -> Callable[[Callable[[SpeechBlock], FloatArray]], SpeechFeature]:
+    def register(compute: Callable[[SpeechBlock], FloatArray]) -> SpeechFeature:
+        return SPEECH_FEATURES.setdefault(compute.__name__, SpeechFeature(compute, margin, block_frames))
+
+    return register
+
+
+def motion_feature(compute: MotionFeature) -> MotionFeature:
+    return MOTION_FEATURES.setdefault(compute.__name__, compute)
+
+
+def speech_features(names: Sequence[str], block: SpeechBlock) -> FloatArray:
+    """The named features side by side, shaped (frames, columns)."""
+    return np.column_stack([SPEECH_FEATURES[name].compute(block) for name in names]).astype(np.float32)
+
+
+def motion_features(names: Sequence[str], block: MotionBlock) -> FloatArray:
+    """The named features side by side, shaped (frames, columns); NaN where the motion is unknown."""
+    return np.column_stack([MOTION_FEATURES[name](block) for name in names]).astype(np.float32)
+
+
+def band_power(power: FloatArray, low: float, high: float) -> FloatArray:
+    """The power of each spectrum from `low` up to `high` Hz."""
+    return np.asarray(power[:, round(low * ANALYSIS_SECONDS) : round(high * ANALYSIS_SECONDS)].sum(axis=1))
+
+
+@speech_feature()
+def loudness(block: SpeechBlock) -> FloatArray:
+    """The level in dB of full scale, without rumble."""
+    return decibels(band_power(block.power, 75, 3600))
+
+
+@speech_feature()
+def f0(block: SpeechBlock) -> FloatArray:
+    """F0 in Hz; 0 where unvoiced."""
+    return np.nan_to_num(block.pitch.f0)
+
+
+@speech_feature()
+def periodicity(block: SpeechBlock) -> FloatArray:
+    """How voiced the sound is, from 0 to 1."""
+    return block.pitch.periodicity
+
+
+@speech_feature(margin=0.5, block_frames=FPS)
+def reaper_f0(block: SpeechBlock) -> FloatArray:
+    """REAPER's F0 in Hz; 0 where unvoiced. REAPER looks at all it is given, so it gets fixed 2 s blocks."""
+    from evaluator_ros.core.signals.reaper import run_reaper
+
+    pitch = run_reaper(block.samples, block.rate)
+    nearest = np.searchsorted(pitch.times, block.centres / block.rate).clip(max=len(pitch.times) - 1)
+    return np.asarray(np.nan_to_num(pitch.f0[nearest]))
+
+
+@motion_feature
+def speed(block: MotionBlock) -> FloatArray:
+    """Mean speed of the points in m/s."""
+    return np.asarray(np.linalg.norm(block.velocities(), axis=2).mean(axis=1))
+
+
+@motion_feature
+def velocity(block: MotionBlock) -> FloatArray:
+    """Forward, left and up velocity in m/s of a pair, left first: both or neither. A lone point stands twice."""
+    pair = block.velocities()[:, [0, -1]].reshape(-1, 6)
+    return np.where(np.isnan(pair.sum(axis=1, keepdims=True)), np.nan, pair)

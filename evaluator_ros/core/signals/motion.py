@@ -1,0 +1,52 @@
+"""A body as the pipeline takes it, whatever it was read from: named points, each known or unknown at each moment."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.errors import InputError, listing
+
+HANDS = ("left_hand", "right_hand")
+HEAD = ("head",)
+EARS = ("left_ear", "right_ear")  # with the head's point they fix its rotation, and are bridged and averaged like any
+POINTS = (*HANDS, *HEAD, *EARS, "left_elbow", "right_elbow", "left_shoulder", "right_shoulder")
+PARTS = {"hands": HANDS, "head": HEAD}
+
+
+class Motion:
+    """Stamped points. `times` is in seconds and rises. `tracked` names the link or joint behind each point.
+
+    `paths` has each of POINTS that the body has, shaped (samples, 3), in metres in the body's frame (x forward, y left,
+    z up), and NaN where that point was lost. Give them by name, or the hands alone as (samples, 1 or 2, 3), left first.
+    """
+
+    def __init__(
+        self, times: FloatArray, points: Mapping[str, FloatArray] | FloatArray, tracked: Mapping[str, str] | None = None
+    ) -> None:
+        if not isinstance(points, Mapping):
+            if np.ndim(points) != 3 or np.shape(points)[1] not in ((len(tracked),) if tracked else (1, 2)):
+                raise InputError(f"hands must be shaped (frames, 1 or 2, 3), not {np.shape(points)}")
+            points = dict(zip(tracked or HANDS[-np.shape(points)[1] :], np.swapaxes(points, 0, 1), strict=True))
+        self.times, self.paths = np.asarray(times), {name: np.asarray(path) for name, path in points.items()}
+        self.tracked = tracked or {name: name for name in points}
+        for name, path in self.paths.items():
+            if name not in POINTS or path.shape != (len(times), 3):
+                raise InputError(f"{name} must be one of {listing(POINTS)}, shaped ({len(times)}, 3).")
+
+    @property
+    def points(self) -> FloatArray:
+        """The hands, left first, or the head of a body that has none. Shaped (samples, 1 or 2, 3)."""
+        return np.stack([self.paths[name] for name in HANDS if name in self.paths] or [self.paths["head"]], axis=1)
+
+    @property
+    def seconds(self) -> float:
+        """The length, counting the last sample as long as the mean one."""
+        samples = len(self.times)
+        return float(self.times[-1] - self.times[0]) * samples / (samples - 1) if samples > 1 else 0.0
+
+    def cut(self, start: float, stop: float) -> "Motion":
+        """The samples from `start` up to `stop` seconds after the first, timed from the first."""
+        chosen = slice(*np.searchsorted(self.times, self.times[0] + np.array([start, stop])))
+        paths = {name: path[chosen] for name, path in self.paths.items()}
+        return Motion(self.times[chosen] - self.times[0], paths, self.tracked)

@@ -1,0 +1,1 @@
+"""Clocks: when each frame, chunk of audio and joint state belongs."""

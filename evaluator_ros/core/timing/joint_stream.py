@@ -1,0 +1,141 @@
+"""Joint states as robots send them, in parts, in any order and with faults, made into whole poses."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from evaluator_ros.arrays import BoolArray, FloatArray
+from evaluator_ros.core.timing.grid import FPS, LONGEST_GAP
+
+MOST_NAMES = 4096  # in a message
+MOST_LAYOUTS = 64  # orders of names remembered
+FARTHEST_POSITION = 1e9  # rad or m
+SKIPPED = "skipped joint states"
+OVERDUE = 0.5  # seconds after which a joint that has not come is missing
+LONGEST_WAIT = OVERDUE - 2 / FPS  # of the other joints for it: they must go on before they are overdue themselves
+
+# Two publishers that disagree make a joint leap away and straight back.
+LEAP_SPEED = 20.0  # rad/s or m/s; no arm moves this fast
+ZERO_LEAP_SPEED = 4.0  # nor this fast to exactly zero, which is what an idle joint_state_publisher sends
+SHORTEST_STEP, LONGEST_STEP = 0.01, 0.05  # seconds that a leap is taken to last, whatever the stamps say
+SMALLEST_LEAP = ZERO_LEAP_SPEED * SHORTEST_STEP
+LEAP_RETURN = 0.15  # seconds within which it comes back
+FLICKER_MEMORY = 2.0  # seconds for which poses stay unusable after that
+
+
+class JointStream:
+    """Positions are in radians or metres, and times in seconds. `wraps` marks the joints that are angles."""
+
+    def __init__(self, joints: Sequence[str], wraps: BoolArray, counts: Counter[str]) -> None:
+        self.joints = joints
+        self.started = math.inf  # the time of the first pose
+        self._wraps = wraps
+        self._counts = counts
+        self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
+        self._heard = [-math.inf] * len(joints)  # when each joint last came
+        self._positions = [math.nan] * len(joints)  # and where it stood
+        self._leaps = [(-math.inf, 0.0)] * len(joints)  # the time and size of its last leap
+        self._flickers = [[-math.inf, -math.inf]]  # from, until
+        self._rows: list[float] = []  # for each message its time, then each joint's position or NaN
+        self._kept: FloatArray = np.empty((0, 1 + len(joints)))
+        self._taken_until = -math.inf
+
+    @property
+    def complete_until(self) -> float:
+        """The time up to which every joint is known, but for those that have stopped coming."""
+        heard = sorted(self._heard) or [-math.inf]
+        return heard[bisect_left(heard, heard[-1] - LONGEST_WAIT)]
+
+    @property
+    def flickers_until(self) -> float:
+        return self._flickers[-1][1]
+
+    def missing(self, since: float) -> list[str]:
+        return [joint for joint, heard in zip(self.joints, self._heard, strict=True) if heard < since]
+
+    def select(self, names: Sequence[str], positions: Sequence[float]) -> tuple[list[int], list[float]] | None:
+        """Which of our joints a message holds and where they stand, or None if it is of no use."""
+        if len(names) > MOST_NAMES:
+            self._counts[f"joint states with over {MOST_NAMES} names"] += 1
+            return None
+        ours, places = self._layouts.get(tuple(names)) or self._add_layout(tuple(names))
+        values = [positions[place] for place in places] if len(positions) >= len(names) else [math.nan] * len(ours)
+        if not sum(map(abs, values)) < FARTHEST_POSITION or len(positions) < len(names):  # NaN fails the first too
+            self._counts[SKIPPED if ours else f"{SKIPPED} of other joints"] += 1
+            usable = [abs(value) < FARTHEST_POSITION for value in values]
+            ours, values = list(compress(ours, usable)), list(compress(values, usable))
+        return (ours, values) if ours else None
+
+    def add(self, time: float, joints: list[int], values: list[float]) -> None:
+        heard, positions = self._heard, self._positions
+        is_new = time != heard[joints[0]]  # or rows would pile up while a simulation is paused
+        row = [math.nan] * len(positions)
+        for joint, value in zip(joints, values, strict=True):
+            if abs(value - positions[joint]) > SMALLEST_LEAP:
+                self._check_leap(joint, value, time)
+            row[joint] = positions[joint] = value
+            if time > heard[joint]:
+                heard[joint] = time
+        if time < self._taken_until:
+            self._counts["late joint states"] += 1
+        elif is_new:
+            self._rows.append(time)
+            self._rows += row
+
+    def take(self, now: float) -> tuple[FloatArray, FloatArray]:
+        """The times and poses that are new and complete. A joint is NaN where it is unknown or cannot be trusted."""
+        table = np.concatenate([self._kept, np.array(self._rows).reshape(-1, self._kept.shape[1])])
+        table = table[np.argsort(table[:, 0], kind="stable")]
+        times, poses = table[:, 0], table[:, 1:]
+        until = max(self.complete_until, now - LONGEST_WAIT)
+        near, first, last = np.searchsorted(times, (until - LONGEST_GAP, self._taken_until, until), side="right")
+        self._rows, self._kept = [], table[near:]  # the near side of the next interpolation
+        if last <= first:
+            return times[:0], poses[:0]
+        new_times, new_poses = times[first:last], poses[first:last].copy()
+        self._taken_until = float(new_times[-1])
+        for joint in np.flatnonzero(np.isnan(new_poses).any(axis=0)):
+            new_poses[:, joint] = _interpolated(times, poses[:, joint], new_times, self._wraps[joint])
+        if self.started == math.inf:
+            self.started = float(new_times[0])
+        for start, end in self._flickers:
+            if end > new_times[0]:
+                new_poses[(new_times >= start) & (new_times < end)] = np.nan
+        self._flickers = [span for span in self._flickers if span[1] > until] or self._flickers[-1:]
+        return new_times, new_poses
+
+    def _add_layout(self, names: tuple[str, ...]) -> tuple[list[int], list[int]]:
+        if len(self._layouts) >= MOST_LAYOUTS:
+            self._layouts.clear()
+        places = {name: place for place, name in enumerate(names)}
+        ours = [index for index, joint in enumerate(self.joints) if joint in places]
+        self._layouts[names] = ours, [places[self.joints[index]] for index in ours]
+        return self._layouts[names]
+
+    def _check_leap(self, joint: int, position: float, time: float) -> None:
+        before = self._positions[joint]
+        step = math.remainder(position - before, math.tau) if self._wraps[joint] else position - before
+        seconds = min(max(abs(time - self._heard[joint]), SHORTEST_STEP), LONGEST_STEP)
+        if abs(step) > seconds * (LEAP_SPEED if position and before else ZERO_LEAP_SPEED):
+            last_time, last_step = self._leaps[joint]
+            self._leaps[joint] = time, step
+            if step * last_step < 0 and time - last_time < LEAP_RETURN:
+                if last_time > self.flickers_until:
+                    self._counts["spells of flicker between two publishers"] += 1
+                    self._flickers.append([min(last_time, time), time])
+                self._flickers[-1][1] = time + FLICKER_MEMORY
+
+
+def _interpolated(times: FloatArray, positions: FloatArray, wanted: FloatArray, wraps: bool) -> FloatArray:
+    """One joint at the times of the messages that lack it; NaN in a gap too long to bridge."""
+    given = ~np.isnan(positions)
+    if not given.any():
+        return np.full(len(wanted), np.nan)
+    times, positions = times[given], np.unwrap(positions[given]) if wraps else positions[given]
+    after = np.minimum(np.searchsorted(times, wanted), len(times) - 1)
+    bridged = (times[after] == wanted) | (times[after] - times[np.maximum(after - 1, 0)] <= LONGEST_GAP)
+    return np.where(bridged, np.interp(wanted, times, positions, left=np.nan, right=np.nan), np.nan)

@@ -1,0 +1,1 @@
+"""From scored windows to evidence, statistics and one conclusion."""

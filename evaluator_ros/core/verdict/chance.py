@@ -1,0 +1,58 @@
+"""What the same motion would score at wrong times.
+
+Many robots play any animation while they speak and hold still while they do not. That must not count as synchrony, so
+a frame of speech only trades its motion for that of a frame in a like place: as far from the start, or the end, of
+another utterance, or well inside one, and as far from where the body stops for a pause. Still hands and lost tracking
+keep to themselves too. Within each such class the frames are rotated, which keeps neighbours together, and with them
+the smoothness that real motion has.
+"""
+
+import numpy as np
+
+from evaluator_ros.arrays import BoolArray, FloatArray, IntArray, RecordArray
+from evaluator_ros.core.model.windows import STILL_SPEED, State
+from evaluator_ros.core.timing.grid import runs
+
+EDGE_FRAMES = 15  # how far from an utterance's edge the mere starting or stopping of motion can be seen
+SHORTEST_REST = 5  # frames
+
+
+def frame_classes(windows: RecordArray, speaking: BoolArray) -> IntArray:
+    """A number for each frame, shared by the frames that may trade their motion."""
+    kinds = 2 * (2 * EDGE_FRAMES + 1)
+    places = _places(speaking) * kinds + _places(_rests_in_pauses(windows))
+    return np.asarray(np.where(np.isnan(windows["hand_speed"]), -1, 2 * places + (windows["state"] == State.STILL)))
+
+
+def _places(flags: BoolArray) -> IntArray:
+    """A number for each frame's flag together with its distance from the nearest change, if that is in sight."""
+    frames = np.arange(len(flags))
+    changes = np.flatnonzero(flags[1:] != flags[:-1]) + 1
+    edges = np.concatenate([[-2 * EDGE_FRAMES], changes, [len(frames) + 2 * EDGE_FRAMES]])
+    before = np.searchsorted(edges, frames, side="right") - 1
+    since, until = frames - edges[before] + 1, edges[before + 1] - frames
+    distance = np.where(since <= until, since, -until) * (np.minimum(since, until) <= EDGE_FRAMES)
+    return np.asarray(2 * (distance + EDGE_FRAMES) + flags)
+
+
+def _rests_in_pauses(windows: RecordArray) -> BoolArray:
+    """Where the body stops while the voice does, however briefly. A rest between strokes, amid words, is timing."""
+    resting = windows["hand_speed"] < STILL_SPEED
+    for start, stop in runs(resting):
+        if resting[start] and (stop - start < SHORTEST_REST or np.isfinite(windows["f0"][start:stop]).mean() > 0.25):
+            resting[start:stop] = False
+    return resting
+
+
+def wrong_pairings(classes: IntArray, turns: FloatArray) -> IntArray:
+    """For each turn, from 0 to 1, the frame whose motion each frame gets. Shaped (turns, frames)."""
+    order = np.argsort(classes, kind="stable")
+    _, member_of, sizes = np.unique(classes, return_inverse=True, return_counts=True)
+    firsts = (np.cumsum(sizes) - sizes).repeat(sizes)
+    # Each class's members, listed twice over so that a turn wraps around by itself.
+    places = firsts + np.arange(len(order))
+    twice = np.empty(2 * len(order), np.intp)
+    twice[places] = twice[places + sizes.repeat(sizes)] = order
+    shifts = (sizes[:, None] * turns).astype(np.intp)
+    partners: IntArray = twice[places[np.argsort(order), None] + shifts[member_of]]
+    return partners.T
