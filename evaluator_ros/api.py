@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_speech
+from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_recording, frame_speech
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import HEAD, Motion
@@ -74,9 +74,11 @@ def score_motions(
     check_rate(rate)
     for motion in motions:
         check_lengths(len(samples) / rate, motion.seconds, "fps")
-    speech = frame_speech(loaded.spec, [samples], int(rate))
-    framed = (frame_motion(loaded.spec, _for_model(motion, loaded)) for motion in motions)
-    return [score_frames(loaded, Frames.pair(speech, motion).blocks()) for motion in framed]
+    spec, motions = loaded.spec, [_for_model(motion, loaded) for motion in motions]
+    if len(motions) == 1:
+        return [score_frames(loaded, frame_recording(spec, [samples], int(rate), motions[0]))]
+    speech = frame_speech(spec, [samples], int(rate))
+    return [score_frames(loaded, Frames.pair(speech, frame_motion(spec, motion)).blocks()) for motion in motions]
 
 
 def _for_model(motion: Motion, model: Model) -> Motion:

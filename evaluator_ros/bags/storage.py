@@ -58,5 +58,4 @@ def decompress(data: bytes, compression: str) -> bytes:
     """As much as there is of a chunk, which may lack its end."""
     if compression in ("", "none"):
         return data
-    chunk: bytes = DECOMPRESSORS[compression]().decompress(data, max_length=LARGEST_CHUNK)
-    return chunk
+    return bytes(DECOMPRESSORS[compression]().decompress(data, max_length=LARGEST_CHUNK))

@@ -77,13 +77,13 @@ def write_bag(path: Path) -> Iterator[BagWriter]:
 
 def write_scores(path: Path, result: Result) -> None:
     """Every message carries the verdict on the whole recording."""
-    model = result.model
+    model, verdict = result.model, result.verdict
     windows = (
-        (one["time"], scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(one, result.verdict))
+        (one["time"], scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(one, verdict))
         for one in result.windows
     )
     spoken = (
-        (one.start, scores.UTTERANCE_TOPIC, scores.UTTERANCE, scores.utterance_fields(one, result.verdict, model))
+        (one.start, scores.UTTERANCE_TOPIC, scores.UTTERANCE, scores.utterance_fields(one, verdict, model))
         for one in result.utterances
     )
     with write_bag(path) as bag:

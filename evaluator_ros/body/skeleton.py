@@ -67,8 +67,9 @@ def find_landmarks(names: Sequence[str], points: Sequence[str], links: Sequence[
     wants_arms = not set(points) <= {*HEAD, *EARS}
     hands, head = (named or hands, head) if wants_arms else (hands, named[0] if named else head)
     elbows = _find_clue(names, ELBOWS, paired=True)
+    ears = _find_clue(names, ["ear"], paired=True) if set(EARS) & set(points) else ()
     found = name_hands(hands) | ({"head": head} if head else {})
-    for part, pair in (("shoulder", shoulders), ("elbow", elbows), ("ear", _find_clue(names, ["ear"], paired=True))):
+    for part, pair in (("shoulder", shoulders), ("elbow", elbows), ("ear", ears)):
         found |= {f"{side}_{part}": joint for side, joint in zip(SIDES, pair, strict=False) if len(pair) == 2}
     tracked = {point: found[point] for point in points if point in found}
     if not tracked.keys() & {*HANDS, *HEAD} or len(shoulders) < 2 or len(named) > 1 + wants_arms:
@@ -151,9 +152,7 @@ def skeleton_motion(
     landmarks = find_landmarks(list(joints), points, links)
     for name in landmarks.surveyed + landmarks.needed:
         if np.shape(joints[name]) != (len(times), 3):
-            raise InputError(
-                f"{name} is shaped {np.shape(joints[name])}, but {len(times)} times need ({len(times)}, 3)."
-            )
+            raise InputError(f"{name} is shaped {np.shape(joints[name])}, but its times need ({len(times)}, 3).")
     frame = BodyFrame.survey(landmarks, np.stack([joints[name] for name in landmarks.surveyed], axis=1))
     if frame is None:
         raise unseen_shoulders(landmarks)

@@ -91,9 +91,7 @@ def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
     for joint in robot.joints if robot else ():
         # A misspelt joint would silently stay at rest.
         if joint not in columns and (near := get_close_matches(_squashed(joint), strangers, 1, MISSPELT)):
-            raise InputError(
-                f"the URDF has no joint {strangers[near[0]]}. Rename that column to {joint}, or remove it."
-            )
+            raise InputError(f"the URDF has no joint {strangers[near[0]]}. Rename the column to {joint}, or remove it.")
     if robot and not columns.keys() & set(robot.joints):
         raise InputError(
             f"no column moves {listing(robot.links)}. The URDF needs some of {listing(robot.joints)}, "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
@@ -12,6 +13,8 @@ from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError, naming
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
+
+Block = TypeVar("Block")
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,17 @@ class Recording:
         audio, motion = open_audio(self.audio), motion or self.read_motion(spec.points)
         if stretch is None:
             self.check_lengths(audio.seconds, motion.seconds)
-            return _work_ahead(frame_recording(spec, audio.blocks(), audio.rate, motion))
+            return _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
         part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
         if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
             raise InputError(f"{self.audio} or {self.motion} has nothing in the stretch that is asked for.")
         return frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
 
 
-def _work_ahead(blocks: Iterator[Frames]) -> Iterator[Frames]:
-    """Decode and analyse the next block on another core while this one is scored."""
-    with ThreadPoolExecutor(1) as decoder:
-        upcoming = decoder.submit(next, blocks, None)
+def _work_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Make the next block on another core while this one is used."""
+    with ThreadPoolExecutor(1) as worker:
+        upcoming = worker.submit(next, blocks, None)
         while (block := upcoming.result()) is not None:
-            upcoming = decoder.submit(next, blocks, None)
+            upcoming = worker.submit(next, blocks, None)
             yield block

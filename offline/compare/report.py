@@ -68,9 +68,8 @@ def _motion(comparison: Comparison) -> Section:
     if comparison.reference is not None:
         method += f" Position error and the Hellinger distances are against {comparison.reference}."
     caption = "How speed and acceleration are distributed, over all clips."
-    chart = Chart(
-        "distributions", caption, partial(_draw_histograms, comparison), max(2.6, 0.2 * len(comparison.systems))
-    )
+    height = max(2.6, 0.2 * len(comparison.systems))
+    chart = Chart("distributions", caption, partial(_draw_histograms, comparison), height)
     return Section("Motion statistics", [method, _table(tables.motion_table(comparison)), chart])
 
 

@@ -58,7 +58,7 @@ def test_a_geared_joint_follows_one_that_wraps(hands):
     ("columns", "message"),
     [
         ({"waist": TIMES, "left_spin": TIMES}, "no column moves left_hand, right_hand.*left_elbow"),
-        ({"left_elbow": ELBOW, "right_shouldr": ELBOW}, "Rename that column to right_shoulder"),
+        ({"left_elbow": ELBOW, "right_shouldr": ELBOW}, "Rename the column to right_shoulder"),
         ({"left_elbow": ELBOW, "Left_Elbow": ELBOW}, "two columns hold the joint left_elbow"),
         ({"left_elbow": 2048 * ELBOW}, "neither radians nor degrees"),
         ({"left_elbow": 3 * ELBOW}, r"State the unit"),

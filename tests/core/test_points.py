@@ -28,7 +28,7 @@ def everything():
     """A feature with each point's position and velocity."""
     MOTION_FEATURES["everything"] = lambda block: np.dstack(
         [block.positions(POINTS), block.velocities(POINTS)]
-    ).reshape(block.frames, -1)
+    ).reshape(len(block.means) - 1, -1)
     yield
     del MOTION_FEATURES["everything"]
 

@@ -4,7 +4,7 @@ A feature gives one value, or one row of values, for each frame of a block. It k
 model's business, which is what makes the result independent of how the streams were cut into chunks.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,22 +46,19 @@ class SpeechFeature:
 class MotionBlock:
     """Some frames of those of a model's points that the body has, in the body's frame. NaN where one is unknown."""
 
-    means: Mapping[str, FloatArray]  # each point's mean position between neighbouring frames, in metres
-    frames: int
+    names: Sequence[str]
+    means: FloatArray  # of each point between neighbouring frames, in metres. A last one stands for any that is absent
 
     def positions(self, names: Sequence[str] = ()) -> FloatArray:
         """In metres, shaped (frames, points, 3): of the named points, or else of all."""
-        return np.asarray(np.add(*self._around(names)) / 2)
+        return np.asarray((self.means[1:] + self.means[:-1])[:, self._columns(names)] / 2)
 
     def velocities(self, names: Sequence[str] = ()) -> FloatArray:
         """Likewise, in m/s."""
-        return np.asarray(np.subtract(*self._around(names)) * FPS)
+        return np.asarray((self.means[1:] - self.means[:-1])[:, self._columns(names)] * FPS)
 
-    def _around(self, names: Sequence[str]) -> tuple[FloatArray, FloatArray]:
-        means = np.empty((self.frames + 1, len(names or self.means) or 1, 3))
-        for column, name in enumerate(names or self.means or [""]):
-            means[:, column] = self.means.get(name, np.nan)
-        return means[1:], means[:-1]
+    def _columns(self, names: Sequence[str]) -> list[int] | slice:
+        return [self.names.index(name) if name in self.names else -1 for name in names] or slice(len(self.names) or 1)
 
 
 MotionFeature = Callable[[MotionBlock], FloatArray]
@@ -129,7 +126,7 @@ def reaper_f0(block: SpeechBlock) -> FloatArray:
 @motion_feature
 def speed(block: MotionBlock) -> FloatArray:
     """Mean speed of the points in m/s."""
-    return np.asarray(np.linalg.norm(block.velocities(), axis=2).mean(axis=1))
+    return np.asarray(np.sqrt(np.square(block.velocities()).sum(axis=2)).mean(axis=1))
 
 
 @motion_feature

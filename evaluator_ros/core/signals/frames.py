@@ -45,4 +45,5 @@ class Frames(NamedTuple):
 
     @staticmethod
     def join(parts: Iterable["Frames"]) -> "Frames":
-        return Frames._make(map(np.concatenate, zip(*parts, strict=True)))
+        first, *others = parts
+        return Frames._make(map(np.concatenate, zip(first, *others, strict=True))) if others else first

@@ -45,13 +45,15 @@ class MotionStream:
     def read(self, frames: int) -> MotionFrames:
         edges = np.arange(self.frames_read - 1, self.frames_read + frames + 1) / FPS
         self.frames_read += frames
-        means = {}
-        for name, (times, places) in self.paths.items():
+        names = [name for name in self._points if name in self.paths]
+        means = np.full((frames + 1, len(names) + 1, 3), np.nan)
+        for column, name in enumerate(names):
+            times, places = self.paths[name]
             first, keep, last = times.searchsorted((edges[0], edges[-2], edges[-1])).tolist()
             nearby, kept = slice(max(first - 1, 0), last + 1), slice(max(keep - 1, 0), None)
-            means[name] = _mean_positions(times[nearby], places[nearby], edges)
+            means[:, column] = _mean_positions(times[nearby], places[nearby], edges)
             self.paths[name] = times[kept], places[kept]
-        columns = motion_features(self._features, MotionBlock(means, frames))
+        columns = motion_features(self._features, MotionBlock(names, means))
         return MotionFrames(columns[:, 1:], columns[:, 0])
 
 

@@ -57,8 +57,10 @@ def _summed_scores(model: Model, block: Windows, partners: IntArray, scored: Int
     if not len(scored):
         return np.zeros(len(partners))
     reach, frames = model.code_reach, len(block.speaking)
-    speech = np.pad(block.speech_codes, ((reach, reach), (0, 0)), constant_values=model.unknown_code)
-    motion = np.pad(block.motion_codes, ((0, 1), (0, 0)), constant_values=model.unknown_code)
-    partners = np.pad(partners.T, ((reach, reach), (0, 0)), constant_values=frames).T
+    unknown = np.full((reach, block.speech_codes.shape[1]), model.unknown_code, np.float32)
+    speech = np.concatenate([unknown, block.speech_codes, unknown])
+    motion = np.concatenate([block.motion_codes, np.full_like(block.motion_codes[:1], model.unknown_code)])
+    beyond = np.full((reach, len(partners)), frames)
+    partners = np.concatenate([beyond, partners.T, beyond]).T
     scores = probability(model.logits(speech, motion, partners, scored[:: model.null_stride]))
     return np.asarray(np.nan_to_num(scores, nan=0.5).mean(axis=1, dtype=float) * len(scored))

@@ -51,7 +51,7 @@ def lag_fits(speech: FloatArray, motion: FloatArray, random: np.random.Generator
 
 def find_lag(fits: FloatArray) -> tuple[float, LagCurve | None]:
     """The lag in seconds, or NaN unless its fit beats nearly all equally wide searches at wrong times."""
-    spread = fits[1:].std()
+    spread = fits[1:].std() if fits[0].any() else 0.0
     if not spread > 1e-6:
         return math.nan, None
     fit, wrong = fits[0] / spread, fits[1:] / spread
