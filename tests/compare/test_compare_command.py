@@ -122,7 +122,7 @@ def test_a_dask_cluster_gives_the_same_result(study, capsys):
         (["--reference", "nobody"], "no system is named nobody. The systems are timely"),
         (["--system-fps", "random=20"], r"random.clip0\.csv: the audio lasts 8.0 s but the motion 12.0 s.*--fps"),
         (["--csv", "timely/clip0.csv"], "is one of the inputs"),
-        (["--csv", "out", "--report", "out"], "a file of their own"),
+        (["--csv", "out", "--report", "out"], "a file of its own"),
         (["--ratings", "timely/clip0.csv"], "no column is named system"),
     ],
 )
