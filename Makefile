@@ -1,11 +1,12 @@
 # make          build .venv with every extra
-# make demo     watch a scripted robot being scored; DEMO=--dashboard shows it in a browser too
+# make demo     watch a simulated robot being scored; DEMO=--dashboard shows it in a browser too
 # make test     lint, check types and run the tests
 # make bench    run every benchmark
-# make models   train the shipped models again from CLIPS
+# make models   train the shipped models again from CLIPS and simulated URDFS
 
 PYTHON ?= python3
 CLIPS ?= ../shared/corpus/clips.csv
+URDFS ?= ../shared/samples/robots/pepper.urdf ../shared/samples/robots/naoV50.urdf
 TORCH := 2.13.0
 
 BIN := .venv/bin
@@ -29,7 +30,7 @@ $(BIN)/python:
 .venv/.all: $(BUILD_INPUTS) | $(BIN)/python
 	$(PIP) install --quiet torch==$(TORCH)+cpu 2>/dev/null || \
 		$(PIP) install torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu
-	$(PIP) install --editable '.[ros,thesis,train,signs,cluster,dev]'
+	$(PIP) install --editable '.[ros,thesis,train,simulate,signs,cluster,dev]'
 	touch .venv/.ros $@
 
 demo: .venv/.ros
@@ -51,4 +52,5 @@ bench: .venv/.all
 	set -e; for script in benchmarks/[a-z]*.py; do echo "== $$script"; $(BIN)/python $$script; done
 
 models: .venv/.all
-	$(BIN)/python -m evaluator_ros.offline.shipped $(CLIPS)
+	$(PIP) install --quiet transformers
+	$(BIN)/python -m evaluator_ros.offline.shipped $(CLIPS) --urdf $(URDFS)

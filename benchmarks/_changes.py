@@ -9,8 +9,11 @@ from scipy.interpolate import interp1d
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
-from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.body.robot import ON_HEAD
+from evaluator_ros.core.signals.motion import HANDS, POINTS, Motion
 from evaluator_ros.files.motion import read_motion
+from evaluator_ros.offline.simulator import actor
+from evaluator_ros.offline.simulator.engines import gaze
 
 # Pepper's left arm: shoulder pitch and roll, elbow yaw and roll. From its URDF, in radians and rad/s.
 PEPPER_JOINTS = ("ShoulderPitch", "ShoulderRoll", "ElbowYaw", "ElbowRoll")
@@ -18,6 +21,7 @@ PEPPER_LOW, PEPPER_HIGH = np.array([-2.0857, 0.0087, -2.0857, -1.562]), np.array
 PEPPER_SPEED = 7.3
 PEPPER_SHOULDER, PEPPER_ARM = np.array([-0.057, 0.14974, 0.08682]), 0.33  # metres
 MIRROR = np.array([[1, 1, 1], [1, -1, 1]])  # makes the right side a left one
+SIGNS = np.array([[1, 1, 1, 1], [1, -1, -1, -1]])  # and likewise its angles
 SERVO_HZ, SERVO_LAG = 50, 0.05  # seconds
 
 
@@ -56,25 +60,28 @@ def on_pepper(clip, robot, by_hands):
 
     Its arms point as the speaker's do or, `by_hands`, its hands go where the speaker's go.
     """
+    hands = read_motion(clip.recording.motion, points=POINTS)
     shoulders, elbows = (
-        read_motion(clip.recording.motion, links=[f"Left{bone}", f"Right{bone}"]).points * MIRROR
-        for bone in ("Arm", "ForeArm")
+        np.stack([hands.paths[f"{side}_{joint}"] for side in ("left", "right")], axis=1) * MIRROR
+        for joint in ("shoulder", "elbow")
     )
-    hands = read_motion(clip.recording.motion)
     upper, lower = elbows - shoulders, hands.points * MIRROR - elbows
     columns = [robot.joints.index(side + joint) for side in "LR" for joint in PEPPER_JOINTS]
 
     def place(angles):
         """Both arms' angles and the hands' positions are those of a left arm."""
         poses = np.zeros((len(angles), len(robot.joints)))
-        poses[:, columns] = (angles * [[1, 1, 1, 1], [1, -1, -1, -1]]).reshape(-1, 8)
+        poses[:, columns] = (angles * SIGNS).reshape(-1, 8)
         return robot.points(poses) * MIRROR
 
     if by_hands:
         reach = np.nan_to_num(upper + lower) / np.nanmedian(np.linalg.norm([upper, lower], axis=3).sum(axis=0))
         if np.abs(reach[..., 0]).max() < 1e-3:  # flat video says nothing of depth: gesture in front of the body
             reach[..., 0] = 0.65
-        wanted = _reach_for(PEPPER_SHOULDER + PEPPER_ARM * reach, place)
+        start = np.zeros(len(robot.joints))
+        start[columns] = (SIGNS * [1.0, 0.3, -1.0, -1.0]).ravel()
+        poses = actor.reach(robot, HANDS, (PEPPER_SHOULDER + PEPPER_ARM * reach) * MIRROR, start)
+        wanted = poses[:, columns].reshape(-1, 2, 4) * SIGNS
     else:
         wanted = np.stack([_arm_angles(upper[:, side], lower[:, side]) for side in (0, 1)], axis=1)
     times = np.arange(0, hands.seconds, 1 / SERVO_HZ)
@@ -86,16 +93,11 @@ def on_pepper(clip, robot, by_hands):
     return Motion(times, place(reached) * MIRROR)
 
 
-def _reach_for(targets, place):
-    """Damped least squares, for all frames at once."""
-    angles = np.tile([1.0, 0.3, -1.0, -1.0], (len(targets), 2, 1))
-    for _ in range(12):
-        now = place(angles)
-        jacobian = np.stack([(place(angles + step) - now) / 1e-3 for step in 1e-3 * np.eye(4)], axis=-1)
-        transposed = jacobian.swapaxes(2, 3)
-        step = np.linalg.solve(transposed @ jacobian + 0.01 * np.eye(4), transposed @ (targets - now)[..., None])
-        angles = np.clip(angles + step[..., 0], PEPPER_LOW, PEPPER_HIGH)
-    return angles
+def gazing_head(motion, random):
+    """Where the nose would be if the head only tracked faces."""
+    times = np.arange(0, motion.seconds + 0.1, 0.01)
+    (turns,) = gaze(times, None, None, 1, random)
+    return interp1d(times, Rotation.from_rotvec(0.2 * turns).apply(ON_HEAD["head"]), axis=0)(motion.times)
 
 
 def _arm_angles(upper, lower):

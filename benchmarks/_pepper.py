@@ -1,4 +1,4 @@
-"""A Pepper that speaks and gestures for ever, for the live, bag and soak benchmarks.
+"""A simulated Pepper that speaks and gestures for ever, for the live, bag and soak benchmarks.
 
 Its voice is 22,050 Hz in chunks of 512 samples, and each joint state has 40 joints. As a script, it publishes them.
 """
@@ -15,18 +15,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from scipy.signal import resample_poly
 
 from evaluator_ros.bags.message_types import known_types
-from evaluator_ros.files.joint_table import read_joint_table
+from evaluator_ros.core.signals.motion import POINTS
+from evaluator_ros.demo.acts import demo_speech
+from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK
 from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.offline.simulator.actor import perform, plain_roles
+from evaluator_ros.offline.simulator.speech import RATE as SPEECH_RATE
+from evaluator_ros.offline.simulator.speech import join
 from evaluator_ros.ros.loopback import loopback_environment
 
 RATE, CHUNK, JOINTS = 22_050, 512, 40
-FIRST_WORD = 3  # seconds into the recording
-LAP_CHUNKS = 2756  # 64 s, after which the recording starts again
+LAP_CHUNKS = 2756  # 64 s, after which it starts again
 LAP = LAP_CHUNKS * CHUNK / RATE
 TYPES = {"audio": AUDIO_CHUNK, "joint_states": JOINT_STATE}
 
@@ -34,19 +37,15 @@ TYPES = {"audio": AUDIO_CHUNK, "joint_states": JOINT_STATE}
 class Pepper:
     def __init__(self, shared, hertz=100, joints=JOINTS):
         self.urdf = shared / "samples/robots/pepper.urdf"
-        samples, rate = soundfile.read(shared / "corpus/zeroeggs/067_Speech_2.flac")
-        self.chunks = (
-            resample_poly(samples[FIRST_WORD * rate :], RATE, rate)
-            .astype(np.float32)[: LAP_CHUNKS * CHUNK]
-            .reshape(-1, CHUNK)
-        )
-        table = read_joint_table(shared / "samples/robots/pepper_067_Speech_2.csv")
+        speech = join([demo_speech()] * 5, [0] * 5)
+        samples = resample_poly(speech.samples, RATE, SPEECH_RATE).astype(np.float32)
+        self.chunks = samples[: LAP_CHUNKS * CHUNK].reshape(-1, CHUNK)
+        robot, roles = read_urdf(self.urdf, POINTS), plain_roles("beats", "beats")
+        table = perform(robot, speech, *roles, np.random.default_rng(0), rate=100)
         times = np.linspace(0, LAP, round(LAP * hertz), endpoint=False)
         self.names = [*table.names, *(f"OtherJoint{number}" for number in range(joints - len(table.names)))]
         self.poses = np.zeros((len(times), joints))
-        self.poses[:, : len(table.names)] = np.transpose(
-            [np.interp(FIRST_WORD + times, table.times, x) for x in table.positions.T]
-        )
+        self.poses[:, : len(table.names)] = np.transpose([np.interp(times, table.times, x) for x in table.positions.T])
 
     def events(self, audio, joints):
         """For ever: the time, the topic, and the item of a lap's `audio` or `joints` that is due then."""

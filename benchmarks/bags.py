@@ -56,7 +56,7 @@ def cost(*arguments):
 def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--minutes", type=float, nargs="+", default=[3, 30])
-    parser.add_argument("--joints", type=int, default=JOINTS, help="in each message, at least 8")
+    parser.add_argument("--joints", type=int, default=JOINTS, help="in each message, at least 10")
     options = parser.parse_args()
     pepper = Pepper(options.shared, joints=options.joints)
     for minutes in options.minutes:

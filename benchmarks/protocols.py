@@ -11,6 +11,7 @@ from _corpus import corpus_parser, real_clips, show
 from joblib import Parallel, delayed
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.dataset.pairing import Pair, make_pairs, split_clips
@@ -70,6 +71,7 @@ def protocols(lengths):
 
 
 def accuracies(pairs, frames):
+    frames = {clip: each.sides() for clip, each in frames.items()}
     splits = [cut_examples([pair for pair in pairs if (pair.split == "train") == side], frames) for side in (1, 0)]
     recipe = replace(THESIS, build=Unscaled, loss=table_loss)
     if all(pair.frames == WINDOW_FRAMES for pair in pairs):
@@ -83,8 +85,8 @@ def control(options):
     bench = Bench(real_clips(options), options.cache)
     frames = {}
     for clip, whole in bench.frames(DEFAULT.spec).items():
-        motion, speed = (np.roll(side[::-1], max(len(side) // 3, FPS), axis=0) for side in (whole.motion, whole.speed))
-        frames[clip] = whole._replace(motion=motion, speed=speed)
+        heard, seen = whole.sides()
+        frames[clip] = Frames(*heard, *(np.roll(side[::-1], max(len(side) // 3, FPS), axis=0) for side in seen))
     (folds,) = train_folds(replace(DEFAULT, epochs=10), frames, 4, [0], options.cache)
     (record,) = bench.records([Entry("control", [bench.outcomes(folds, frames)])])
     for key in ("paired_3s", "paired_8s"):

@@ -1,14 +1,14 @@
 """Can the score be thrown or gamed? Every speaker is scored by a model that never met them."""
 
 import numpy as np
-from _changes import on_pepper, through_mp3, vocoded, with_motor_noise
+from _changes import gazing_head, on_pepper, through_mp3, vocoded, with_motor_noise
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
 from joblib import Parallel, delayed
 from scipy.signal import resample_poly
 
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.frames import Frames
-from evaluator_ros.core.signals.motion import HANDS, Motion
+from evaluator_ros.core.signals.motion import BODY, HANDS, HEAD, Motion
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.offline.validation.bench import Entry
 
@@ -19,44 +19,59 @@ OCTAVE = "an octave up, against the vocoder at the true pitch"
 
 def variants(clip, robot):
     """The frames of a clip under each change, by the question that the change asks."""
-    samples, motion, random = samples_of(clip), clip.recording.read_motion(HANDS), np.random.default_rng(0)
-    points = motion.points
+    samples, motion, random = samples_of(clip), clip.recording.read_motion(BODY), np.random.default_rng(0)
+    hands = motion.keep(HANDS)
 
-    def moved(new_points):
-        return frames_of(samples, Motion(motion.times, new_points))
+    def moved(change, points=BODY):
+        paths = {name: change(path) if name in points else path for name, path in motion.paths.items()}
+        return frames_of(samples, Motion(motion.times, paths))
+
+    def far_off(path):
+        return np.roll(path, len(path) // 2, axis=0)
+
+    def looped(path):
+        loop = path[len(path) // 2 :][: round(len(path) / motion.seconds)]
+        return np.resize(np.concatenate([loop, loop[::-1]]), path.shape)
 
     def flat(f0):
         return np.median(f0[f0 > 0]) * (f0 > 0)
 
     is_recording = motion.seconds >= LEAST_SECONDS
     same, monotone, *octaves = vocoded(samples, [np.copy, flat] + [lambda f0: 2 * f0] * is_recording)
+    gazing = Motion(motion.times, hands.paths | {"head": gazing_head(motion, random)})
     found = {
         ("accuracy", "as recorded"): frames_of(samples, motion),
+        ("accuracy", "hands alone"): frames_of(samples, hands),
+        ("accuracy", "hands, and a head that tracks a face"): frames_of(samples, gazing),
+        ("accuracy", "hands, and the head of another moment"): moved(far_off, HEAD),
+        ("accuracy", "head alone"): frames_of(samples, motion.keep(HEAD)),
+        ("accuracy", "head, and the hands of another moment"): moved(far_off, HANDS),
         ("accuracy", "Pepper copies the arms' angles"): frames_of(samples, on_pepper(clip, robot, by_hands=False)),
         ("accuracy", "Pepper follows the hands"): frames_of(samples, on_pepper(clip, robot, by_hands=True)),
         ("accuracy", "vocoder"): frames_of(same, motion),
         ("accuracy", "vocoder, monotone"): frames_of(monotone, motion),
-        ("accuracy", "left hand alone"): moved(points[:, :1]),
-        ("accuracy", "right hand alone"): moved(points[:, 1:]),
+        ("accuracy", "left hand alone"): frames_of(samples, motion.keep(HANDS[:1])),
+        ("accuracy", "right hand alone"): frames_of(samples, motion.keep(HANDS[1:])),
     }
     if not is_recording:
         return found
-    unrelated = Motion(motion.times, np.roll(points, len(points) // 2, axis=0))
-    loop = points[len(points) // 2 :][: round(len(points) / motion.seconds)]
+    unrelated = Motion(motion.times, {name: far_off(path) for name, path in motion.paths.items()})
+    other_side = dict(zip(HANDS, HANDS[::-1], strict=True))
+    mirrored = {other_side.get(name, name): path * [1, -1, 1] for name, path in motion.paths.items()}
     return found | {
         ("score", "30 dB quieter"): frames_of(samples / 32, motion),
         ("score", "8 kHz"): frames_of(resample_poly(samples, 1, 2), motion, RATE // 2),
         ("score", "44.1 kHz"): frames_of(resample_poly(samples, 441, 160), motion, 44_100),
         ("score", "MP3"): frames_of(through_mp3(samples), motion),
         ("score", OCTAVE): frames_of(octaves[0], motion),
-        ("score", "half the size"): moved(points / 2),
-        ("score", "mirrored"): moved(points[:, ::-1] * [1, -1, 1]),
+        ("score", "half the size"): moved(lambda path: path / 2),
+        ("score", "mirrored"): frames_of(samples, Motion(motion.times, mirrored)),
         ("synchrony", "as recorded"): found["accuracy", "as recorded"],
-        ("synchrony", "2 mm of jitter"): moved(points + random.normal(0, 0.002, points.shape)),
-        ("synchrony", "2 cm of jitter"): moved(points + random.normal(0, 0.02, points.shape)),
-        ("synchrony", "three times as big"): moved(points * 3),
-        ("synchrony", "one looped gesture"): moved(np.resize(np.concatenate([loop, loop[::-1]]), points.shape)),
-        ("synchrony", "frozen"): moved(points * 0),
+        ("synchrony", "2 mm of jitter"): moved(lambda path: random.normal(path, 0.002)),
+        ("synchrony", "2 cm of jitter"): moved(lambda path: random.normal(path, 0.02)),
+        ("synchrony", "three times as big"): moved(lambda path: path * 3),
+        ("synchrony", "one looped gesture"): moved(looped),
+        ("synchrony", "frozen"): moved(lambda path: path * 0),
         ("synchrony", "unrelated"): frames_of(samples, unrelated),
         **{
             ("synchrony", f"unrelated, motor {'whine' if whine else 'hiss'} at {decibels} dB"): frames_of(

@@ -14,7 +14,7 @@ MISMATCHES = 8
 
 def verdict(model, speech, motion=None):
     motion = motion or speech
-    return score_frames(model, [speech._replace(motion=motion.motion, speed=motion.speed)]).verdict
+    return score_frames(model, [speech.with_motion_of(motion)]).verdict
 
 
 def share(flags):

@@ -46,7 +46,7 @@ def score_files(
     """Score an audio file against a BVH, SMPL-X, position CSV, or joint-angle CSV with its `urdf`."""
     loaded = load_model(model)
     recording = Recording(Path(audio), Path(motion), Path(urdf) if urdf else None, fps, tuple(links))
-    return score_frames(loaded, recording.frames(loaded.spec))
+    return recording.score(loaded)
 
 
 def score_arrays(
@@ -76,9 +76,9 @@ def score_motions(
         check_lengths(len(samples) / rate, motion.seconds, "fps")
     spec, motions = loaded.spec, [_for_model(motion, loaded) for motion in motions]
     if len(motions) == 1:
-        return [score_frames(loaded, frame_recording(spec, [samples], int(rate), motions[0]))]
+        return [score_frames(loaded, frame_recording(spec, [samples], int(rate), motions[0]), motions[0].tracked)]
     speech = frame_speech(spec, [samples], int(rate))
-    return [score_frames(loaded, Frames.pair(speech, frame_motion(spec, motion)).blocks()) for motion in motions]
+    return [score_frames(loaded, Frames.pair(speech, frame_motion(spec, one)).blocks(), one.tracked) for one in motions]
 
 
 def _for_model(motion: Motion, model: Model) -> Motion:

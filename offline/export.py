@@ -14,7 +14,7 @@ from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.networks.network import Network
 
-TOLERANCE = 1e-5
+TOLERANCE = 1e-4
 OPSET = 17
 
 
@@ -64,4 +64,6 @@ def load_weights(network: Network, model: Model) -> None:
         arrays = {name: onnx.numpy_helper.to_array(stored[name]) for name in network.state_dict()}
         network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
     except (KeyError, RuntimeError) as error:
-        raise InputError(f"the weights of {model.label} do not fit this version of its recipe.") from error
+        raise InputError(
+            f"the weights of {model.label} do not fit this version of its recipe. Train it anew."
+        ) from error

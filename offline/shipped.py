@@ -1,52 +1,82 @@
-"""Rebuilds every shipped scoring model: python -m evaluator_ros.offline.shipped CLIPS.csv [--out DIR]"""
+"""Rebuilds every shipped scoring model, in place: python -m evaluator_ros.offline.shipped CLIPS.csv --urdf FILE..."""
 
 import argparse
+from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
+import numpy as np
+import onnx
 from joblib import Parallel, delayed, parallel_config
+from torch import nn
 
-from evaluator_ros.core.model.kinds import Model
-from evaluator_ros.core.model.spec import ModelSpec
-from evaluator_ros.core.timing.grid import WINDOW_FRAMES
+from evaluator_ros.core.model.kinds import Model, open_model
+from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
-from evaluator_ros.offline.export import export
-from evaluator_ros.offline.networks import cues, unfitted
-from evaluator_ros.offline.training.recipes import DEFAULT, HEAD_ALONE, THESIS
+from evaluator_ros.offline.export import load_weights
+from evaluator_ros.offline.simulator.actor import TALKER
+from evaluator_ros.offline.simulator.corpus import Simulation, write_corpus
+from evaluator_ros.offline.training.distil import distil
+from evaluator_ros.offline.training.recipes import DEFAULT, ROBOTS, THESIS, Recipe
 from evaluator_ros.offline.validation.folds import train_on_clips
 
-
-def unfitted_model() -> Model:
-    spec = ModelSpec("unfitted", "towers", cues.SPEECH_FEATURES, cues.MOTION_FEATURES, reach=unfitted.REACH)
-    torch.manual_seed(0)
-    speech = torch.rand(4, WINDOW_FRAMES, 3) * torch.tensor([-40, 300, 1])
-    return export(unfitted.Unfitted(), spec, speech, torch.randn(4, WINDOW_FRAMES, 6), {})
+MODELS = Path(str(files("evaluator_ros.models")))
+VOICES = ("ljspeech", "espeak")  # john is left out, for the benchmarks
+SCRIPTED_CLIPS, LIVELY_CLIPS, LESSONS = 384, 128, 160
+OPEN = replace(DEFAULT, spec=replace(DEFAULT.spec, name="open"), epochs=5, weight_decay=4.0)
 
 
-def rebuild(table: Path, folder: Path) -> None:
+def rebuild(people: Path, urdfs: list[Path], work: Path) -> None:
     """Each recipe learns from every speaker; its accuracy is measured apart, by cross-validation."""
+    simulation = Simulation(VOICES, [TALKER, *urdfs])
+    scripted = _simulated(work / "scripted", SCRIPTED_CLIPS, simulation)
+    lively = _simulated(work / "lively", LIVELY_CLIPS, replace(simulation, casts=[("lively", "lively")], seed=1))
+    voices = list(dict.fromkeys(clip.recording.audio for clip in read_clips(scripted)[0]))
+
+    _store_weights("listener", distil(voices[:LESSONS]))
+    robots, thesis = Parallel()(delayed(_train)(*job, work) for job in ((ROBOTS, scripted), (THESIS, people)))
+    load_weights(expert := ROBOTS.build(), robots)
+    _store_weights("robots", expert)
+    default, unencumbered = Parallel()(delayed(_train)(*job, work) for job in ((DEFAULT, people), (OPEN, lively)))
+    for model in (default, _head_alone(default), unencumbered, thesis):
+        with atomic_output(MODELS / f"{model.spec.name}.onnx") as partial:
+            partial.write_bytes(model.onnx)
+        print(model.label)
+
+
+def _simulated(folder: Path, clips: int, simulation: Simulation) -> Path:
+    return folder / "clips.csv" if folder.exists() else write_corpus(folder, clips, simulation)
+
+
+def _train(recipe: Recipe, table: Path, work: Path) -> Model:
     clips = [clip for clip in read_clips(table)[0] if not clip.generated]
-    with parallel_config(n_jobs=-1), TemporaryDirectory() as cache:
-        jobs = [
-            delayed(train_on_clips)(recipe, load_clips(clips, recipe.spec, Path(cache))[0])
-            for recipe in (THESIS, DEFAULT, HEAD_ALONE)
-        ]
-        for model in [*Parallel()(jobs), unfitted_model()]:
-            with atomic_output(folder / f"{model.spec.name}.onnx") as partial:
-                partial.write_bytes(model.onnx)
-            print(model.label)
+    return train_on_clips(recipe, load_clips(clips, recipe.spec, work / "features")[0])
+
+
+def _store_weights(name: str, network: nn.Module) -> None:
+    with atomic_output(MODELS / f"{name}.npz") as partial:
+        np.savez(partial, **{key: weights.numpy() for key, weights in network.state_dict().items()})
+
+
+def _head_alone(model: Model) -> Model:
+    """The parts learn apart, so the same weights serve."""
+    graph, spec = onnx.load_from_string(model.onnx), replace(model.spec, name="head", points=HEAD)
+    onnx.helper.set_model_props(graph, model.metadata | spec.to_metadata() | {"recipe": "head"})
+    return open_model(graph.SerializeToString())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
-    parser.add_argument("--out", type=Path, default=Path("models"))
+    parser.add_argument("--urdf", type=Path, nargs="+", default=[], help="robots to simulate beside the built-in one")
+    parser.add_argument("--work", type=Path, help="keep the simulated clips and the features here, for the next run")
     options = parser.parse_args()
     try:
-        rebuild(options.clips, options.out)
+        with parallel_config(n_jobs=-1), TemporaryDirectory() as scratch:
+            rebuild(options.clips, options.urdf, options.work or Path(scratch))
     except (InputError, OSError) as error:
         raise SystemExit(explain(error)) from None

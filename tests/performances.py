@@ -18,6 +18,7 @@ class Performance:
     seconds: float = 30
     seed: int = 0
     pitch: float = 130
+    lead: float = 0.27  # seconds by which the hands are highest before a stress
 
     def stresses(self):
         times = np.cumsum(np.random.default_rng(self.seed).uniform(0.55, 1.3, int(2 * self.seconds) + 2))
@@ -31,7 +32,7 @@ class Performance:
 
     def hands(self, fps=MOTION_FPS, late=0.0):
         times = np.arange(round(self.seconds * fps)) / fps - late
-        lift = np.outer(self._bumps(times, -0.27, 0.11), [0.02, 0, 0.12])
+        lift = np.outer(self._bumps(times, -self.lead, 0.11), [0.02, 0, 0.12])
         return SHOULDERS + np.array([0.25, 0, -0.35]) + lift[:, None] * np.array([[1], [0.7]])
 
     def write(self, audio, motion, hands=None, nods=False):

@@ -5,6 +5,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from evaluator_ros.bags import topics
@@ -14,7 +15,7 @@ from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.storage import Topic
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.evaluation import Progress
+from evaluator_ros.core.pipeline.evaluation import Progress, make_result
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_urdf
@@ -60,10 +61,10 @@ def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
     # A running node would already have had the format and the URDF, which a recorder may catch late.
     if first_info := bag.first(info):
         feed.on_audio_info("", first_info, 0.0)
-    descriptions = [] if feed.links else topics.find_description(bag, options.description_topic)
+    descriptions = [] if feed.live.body else topics.find_description(bag, options.description_topic)
     if first_description := bag.first(descriptions):
         feed.on_description("", first_description, 0.0)
-    if not feed.links:
+    if not feed.live.body:
         raise InputError(feed.description_fault or "the bag has no robot description. Give the URDF with --urdf.")
     roles = (
         (audio, feed.on_audio),
@@ -87,12 +88,12 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]
                 last_step = arrival
                 bar.update(STEP_SECONDS)
     faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.description_fault])
-    motion_fault = feed.motion_fault()
+    motion_fault, tracked = feed.motion_fault(), live.tracked()
     windows, utterances = Progress.join([*steps, live.finish()])
     windows = windows[windows["state"] != State.WARMING_UP]
     if feed.decoding_fault and not utterances:
         raise InputError(feed.decoding_fault)
-    if not live.verdict().windows:
+    if not live.verdict().windows or np.isnan(windows["hand_speed"]).mean() > 0.5:
         faults[motion_fault] = None
     notes = [*filter(None, faults), *(f"{name}: {count}" for name, count in live.counts.items())]
-    return Result(live.model.label, live.verdict(), windows, utterances), notes
+    return make_result(live.model, live.verdict(), Progress(windows, utterances), tracked), notes

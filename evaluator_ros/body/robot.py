@@ -25,6 +25,7 @@ HAND_NAMES = (
 LONE_HANDS = (*HAND_NAMES, "gripper")  # a left and a right gripper may be the two jaws of one
 TRUNK = re.compile(r"torso|chest|trunk|^body|^base_link$", re.IGNORECASE)
 FINGER = re.compile(r"finger|thumb|index|middle|grip|hand|jaw|claw|knuckle|eye", re.IGNORECASE)
+ARM = re.compile(r"arm|elbow|shoulder|wrist", re.IGNORECASE)
 HEAD_NAME = re.compile(r"head", re.IGNORECASE)
 # Metres from the head's joint. Its point is the nose, which lies off both the nodding and the turning axis.
 ON_HEAD = {"head": (0.1, 0.0, 0.05), "left_ear": (0.0, 0.07, 0.05), "right_ear": (0.0, -0.07, 0.05)}
@@ -56,12 +57,18 @@ class Robot(Kinematics):
     tracked: Mapping[str, str]
     joints: tuple[str, ...]
     wraps: BoolArray
+    arms: tuple[int, ...]
     drives: Mapping[str, Drive]
     chain: Chain
 
     @property
     def links(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.tracked.values()))
+
+    @property
+    def head_joints(self) -> int:
+        """How many of the last joints move only a head beside the arms."""
+        return len(self.joints) - sum(self.arms) if self.arms else 0
 
     def points(self, positions: FloatArray) -> FloatArray:
         return self.chain.points(np.asarray(positions))
@@ -78,7 +85,8 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], 
         raise InputError(f"{OPTION} takes one or two hands, or one head, but got {listing(chosen)}.")
     hands = name_hands(chosen or _find_hands(tree)) if wants_arms else {}
     head = (_find_head(tree) if wants_arms or not chosen else chosen[0]) if wants_head else ""
-    if not (hands or head):
+    has_arms = wants_arms and any(ARM.search(link) for link, attachment in tree.items() if attachment.source)
+    if not hands and (has_arms or not head):  # the head alone must not pass for a robot whose arms were missed
         raise _no_hands(tree) if wants_arms else InputError(f"no head link among {listing(tree)}. Set {OPTION}.")
 
     lineages = [_lineage(tree, link) for link in hands.values() or [head]]
@@ -100,12 +108,17 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], 
                 limbs[point] = head, [*neck, Attachment(head, Joint(origin=placement(axes.T @ offset)))]
 
     tracked = {point: limbs[point][0] for point in points if point in limbs}
-    joints = _needed_joints(ways := [limbs[point][1] for point in tracked])
-    if not joints:
+    ways = [limbs[point][1] for point in tracked]
+    by_arm = [_needed_joints([limbs[hand][1]]) for hand in hands]
+    of_arms = tuple(dict.fromkeys(joint for arm in by_arm for joint in arm))
+    joints = tuple(dict.fromkeys(of_arms + _needed_joints(ways)))
+    arms = tuple(filter(None, [len(by_arm[0]), len(of_arms) - len(by_arm[0])])) if hands else ()
+    if not joints or (hands and not of_arms and chosen):
         raise InputError(
             f"no joint moves {listing(tracked.values())} relative to {body}. Set {OPTION} to links that move."
         )
-    return Robot(tracked, joints, np.array([drives[joint].angular for joint in joints]), drives, _chain(ways, joints))
+    wraps = np.array([drives[joint].angular for joint in joints])
+    return Robot(tracked, joints, wraps, arms, drives, _chain(ways, joints))
 
 
 def _at_rest(tree: Tree, link: str) -> FloatArray:
@@ -193,7 +206,7 @@ def _needed_joints(limbs: list[list[Attachment]]) -> tuple[str, ...]:
     sources = tuple(dict.fromkeys(attachment.source for limb in limbs for attachment in limb if attachment.source))
     pose = np.sin(1.0 + np.arange(len(sources)))
     points = _chain(limbs, sources).points(np.vstack([pose, pose + np.eye(len(sources))]))
-    moves = np.abs(points[1:] - points[0]).max(axis=(1, 2)) > 1e-7
+    moves = np.abs(points[1:] - points[0]).max(axis=(1, 2), initial=0) > 1e-7
     return tuple(source for source, needed in zip(sources, moves, strict=True) if needed)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.names import OPTION, SIDES, find_pair, find_part, look_up, name_hands
-from evaluator_ros.core.signals.motion import EARS, HANDS, HEAD, POINTS, Motion
+from evaluator_ros.core.signals.motion import BODY, EARS, HEAD, POINTS, Motion
 from evaluator_ros.errors import InputError, listing
 
 HAND_NAMES = ("wrist", "hand")
@@ -72,7 +72,8 @@ def find_landmarks(names: Sequence[str], points: Sequence[str], links: Sequence[
     for part, pair in (("shoulder", shoulders), ("elbow", elbows), ("ear", ears)):
         found |= {f"{side}_{part}": joint for side, joint in zip(SIDES, pair, strict=False) if len(pair) == 2}
     tracked = {point: found[point] for point in points if point in found}
-    if not tracked.keys() & {*HANDS, *HEAD} or len(shoulders) < 2 or len(named) > 1 + wants_arms:
+    missed = wants_arms and elbows and not hands  # the head alone must not pass for a body whose hands were missed
+    if missed or not tracked.keys() & BODY or len(shoulders) < 2 or len(named) > 1 + wants_arms:
         part, wanted = ("hands", "LEFT_HAND RIGHT_HAND") if wants_arms else ("head", "HEAD")
         raise InputError(
             f"cannot tell the {part} and both shoulders among the joints: {listing(names)}. "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evaluator_ros.cli.options import add_motion_arguments, add_seed_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
-from evaluator_ros.core.signals.motion import PARTS
+from evaluator_ros.core.signals.motion import BODY, PARTS
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("clips", type=Path, metavar="CLIPS.csv|AUDIO_DIR", help="columns audio, motion and speaker")
     parser.add_argument("motion", type=Path, nargs="?", metavar="MOTION_DIR", help="files named like the audio")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help=f"where to write {PAIRS}")
-    parser.add_argument("--part", choices=PARTS, default="hands", help="what the motion must track")
+    parser.add_argument("--part", choices=PARTS, help="read this part alone (default: whichever a clip has)")
     parser.add_argument("--json", action="store_true", help="print one JSON object a split")
     add_seed_argument(parser)
     add_motion_arguments(parser)
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
 
     if generated := sum(clip.generated for clip in clips):
         note(f"Left out {generated} clips of generated motion: it would teach a generator's timing, not people's.")
-    spec = replace(load_model().spec, points=PARTS[options.part])
+    spec = replace(load_model().spec, points=PARTS.get(options.part, BODY))
     with parallel(options):
         frames, unusable = load_clips([clip for clip in clips if not clip.generated], spec, options.out / FEATURES)
     lengths = {clip: len(clip_frames.f0) for clip, clip_frames in frames.items()}

@@ -1,4 +1,4 @@
-"""`evaluator demo`: a scripted robot and the real node, as separate processes on loopback."""
+"""`evaluator demo`: a simulated robot and the real node, as separate processes on loopback."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ from evaluator_ros.cli.dashboard import add_port_argument
 
 INTRODUCTION = """\
 A small robot says the same three sentences three times, in a synthetic voice. The evaluator node scores it live, over
-ROS 2 topics that stay on this machine. The motion is scripted: it shows the tool at work, not its accuracy."""
+ROS 2 topics that stay on this machine. The robot is simulated: it shows the tool at work, not its accuracy."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,13 @@ from evaluator_ros import __version__
 from evaluator_ros.errors import InputError, explain
 
 COMMANDS = {
-    "demo": "watch a small scripted robot being scored over real ROS 2 topics",
+    "demo": "watch a simulated robot being scored over real ROS 2 topics",
     "node": "run the ROS 2 node",
     "play": "publish a recording on the node's topics",
     "dashboard": "serve a page that shows the live scores",
     "score": "score a recording, a bag or a list of pairs",
     "compare": "rank speech-to-gesture systems on the same speech",
+    "simulate": "make speaking robots whose timing is known",
     "dataset": "build a labelled dataset of matched and mismatched pairs",
     "train": "train a model on a dataset and export it to ONNX",
     "validate": "measure models and their peers on unseen speakers",
@@ -29,6 +30,7 @@ EXTRAS = {
     **dict.fromkeys(("aiohttp", "plotly"), "dashboard"),
     **dict.fromkeys(("torch", "onnx"), "train"),
     **dict.fromkeys(("sklearn", "HanTa", "pympi"), "signs"),
+    "huggingface_hub": "simulate",
     "distributed": "cluster",
     "pyreaper": "thesis",
 }

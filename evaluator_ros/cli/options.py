@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-MODEL_HELP = "default, thesis, head, unfitted, or an ONNX file"
+MODEL_HELP = "default, open, head, thesis, or an ONNX file"
 
 
 def add_model_argument(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evaluator_ros.cli.node import add_ros_arguments
 from evaluator_ros.cli.options import add_motion_arguments
-from evaluator_ros.core.signals.motion import PARTS
+from evaluator_ros.core.signals.motion import BODY, PARTS
 from evaluator_ros.printing import note
 
 TAIL_SECONDS = 2.5  # for the last windows to be scored, before the node finds its publishers gone
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("audio", type=Path, help="the speech")
     parser.add_argument("motion", type=Path, help="a CSV of joint angles or positions, a BVH, or an SMPL-X .npz")
     add_motion_arguments(parser)
-    parser.add_argument("--part", choices=PARTS, default="hands", help="what the node's model looks at")
+    parser.add_argument("--part", choices=PARTS, help="read this part alone (default: both)")
     add_ros_arguments(parser)
 
 
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
     from evaluator_ros.ros.spin import spin
 
     recording = Recording(options.audio, options.motion, options.urdf, options.fps, tuple(options.links))
-    performance = open_performance(recording, PARTS[options.part])
+    performance = open_performance(recording, PARTS.get(options.part, BODY))
     if not performance.description:
         note("No --urdf: the columns are published as joints, and the node needs a description from elsewhere.")
 

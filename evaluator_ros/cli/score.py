@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
+import numpy as np
+
 from evaluator_ros.bags.options import add_bag_arguments, bag_options
 from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.core.model.kinds import Model
-from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.model.windows import WINDOW, State
 from evaluator_ros.core.verdict.results import Result, Verdict
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
@@ -47,10 +48,13 @@ def run(options: argparse.Namespace) -> int:
     for text in notes:
         note(text)
     if options.json:
-        print_json(_record(result.verdict, result.model))
+        print_json(_record(result))
     else:
         print(result.verdict.sentence)
         print_table((*FIGURES, "model"), [[*(getattr(result.verdict, name) for name in FIGURES), result.model]])
+        if result.tracked:
+            print()
+            print_table(("part", "synchrony", "lag", "tracked"), result.part_rows())
     _write_outputs(options, result, notes)
     return 0
 
@@ -60,7 +64,7 @@ def _score_one(options: argparse.Namespace, model: Model) -> tuple[Result, list[
         if bag_options(options).audio_delay:
             raise InputError("--audio-delay is for bags. An audio file and its motion start together.")
         recording = Recording(options.source, options.motion, options.urdf, options.fps, tuple(options.links))
-        return score_frames(model, recording.frames(model.spec)), []
+        return recording.score(model), []
     if options.source.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{options.source} is audio: give its motion file after it.")
     from evaluator_ros.bags.scoring import score_bag
@@ -111,17 +115,21 @@ def _score_pairs(options: argparse.Namespace, model: Model) -> int:
         for row, outcome in zip(rows, tqdm(score_rows(rows, model), total=len(rows), disable=None), strict=True):
             if isinstance(outcome, str):
                 note(f"evaluator: {row.where}: {outcome}")
-                outcome, failures = Verdict(cause=outcome), failures + 1
-            records.append({name: row.cells[name] for name in ("audio", "motion")} | _record(outcome, model.label))
+                outcome, failures = Result(model.label, Verdict(cause=outcome), np.empty(0, WINDOW), []), failures + 1
+            records.append({name: row.cells[name] for name in ("audio", "motion")} | _record(outcome))
             if options.json:
                 print_json(records[-1])
     if not options.json:
-        columns = ("audio", "motion", *FIGURES)
+        columns = ["audio", "motion", *FIGURES]
         print_table(columns, ([record[name] for name in columns] for record in records))
     if options.csv:
-        write_csv(options.csv, list(records[0]), (list(record.values()) for record in records))
+        columns = [name for name in records[0] if name not in ("tracked", "parts")]
+        write_csv(options.csv, columns, ([record[name] for name in columns] for record in records))
     return int(failures > 0)
 
 
-def _record(verdict: Verdict, model: str) -> dict[str, object]:
-    return {name: getattr(verdict, name) for name in FIGURES} | {"model": model, "cause": verdict.cause or None}
+def _record(result: Result) -> dict[str, object]:
+    verdict = result.verdict
+    parts = {name: vars(part) for name, part in verdict.parts.items()}
+    figures = {name: getattr(verdict, name) for name in FIGURES}
+    return figures | {"model": result.model, "cause": verdict.cause or None, "tracked": result.tracked, "parts": parts}

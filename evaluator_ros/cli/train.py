@@ -16,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dataset", type=Path, metavar="DIR", help="made by `evaluator dataset`")
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx", help="its history goes beside it")
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("--recipe", default="default", metavar="NAME", help="default, head, thesis or thesis-lstm")
+    start.add_argument(
+        "--recipe", default="default", metavar="NAME", help="default, hands, head, robots, thesis or thesis-lstm"
+    )
     start.add_argument("--fine-tune", metavar="NAME|FILE", help="start from this model, with its recipe")
     parser.add_argument("--epochs", type=positive_integer, metavar="N", help="at most; each recipe has its own")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

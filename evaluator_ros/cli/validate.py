@@ -18,6 +18,7 @@ HEADINGS = {
     "unseen": "Speakers whom no model here has met",
     "seen in training": "Speakers whom a model was trained on: NOT a measure of accuracy",
     "generated": "Generated motion: NOT a measure of accuracy",
+    "simulated": "Simulated robots: NOT a measure of accuracy on people",
 }
 WINDOW_FIGURES = ("accuracy", "loss", "precision", "recall", "f1", "window_auc", "calibration_error")
 

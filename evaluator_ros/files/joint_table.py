@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.body.robot import Drive, Robot
+from evaluator_ros.body.robot import ON_HEAD, Drive, Robot
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
@@ -43,7 +43,7 @@ def read_joint_table(path: Path | str, fps: float | None = None, robot: Robot | 
 
 
 def read_robot_motion(path: Path, robot: Robot, fps: float | None) -> Motion:
-    """The motion of the robot's tracked points. Joints that the table lacks are at rest."""
+    """The robot's points. Joints that the table lacks are at rest, and a part with none is absent."""
     table = _read(path, fps, robot, needed_only=True)
     listed = [robot.joints.index(joint) for joint in table.names]
     points = Samples((len(robot.tracked), 3))
@@ -51,7 +51,9 @@ def read_robot_motion(path: Path, robot: Robot, fps: float | None) -> Motion:
         poses = np.zeros((len(block), len(robot.joints)), np.float32)
         poses[:, listed] = block
         points.add(robot.points(poses))
-    return Motion(table.times, points.array(), robot.tracked)
+    motion, first_of_head = Motion(table.times, points.array(), robot.tracked), len(robot.joints) - robot.head_joints
+    has_arms, has_head = min(listed) < first_of_head, max(listed) >= first_of_head or not robot.head_joints
+    return motion.keep([point for point in robot.tracked if (has_head if point in ON_HEAD else has_arms)])
 
 
 def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool) -> JointTable:

@@ -9,7 +9,7 @@ from typing import TypeVar
 from evaluator_ros.core.model.kinds import Model, open_model
 from evaluator_ros.errors import InputError, naming
 
-SHIPPED_MODELS = ("default", "thesis", "head", "unfitted")
+SHIPPED_MODELS = ("default", "open", "head", "thesis")
 LARGEST_MODEL = 256 * 2**20  # bytes
 
 Loaded = TypeVar("Loaded")

@@ -58,10 +58,10 @@ def read_motion(
                 "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
                 "If these are joint angles, give the robot with --urdf."
             )
-        seen = {point: path for point, path in motion.paths.items() if not np.isnan(path[:, 0]).all()}
+        seen = [point for point, path in motion.paths.items() if not np.isnan(path[:, 0]).all()]
         if not seen:
             raise InputError(f"every frame lacks {listing(motion.tracked.values())}. Look for a column that is empty.")
-    return Motion(motion.times, seen, {point: motion.tracked[point] for point in seen})
+    return motion.keep(seen)
 
 
 def read_urdf(path: Path | str, points: Sequence[str] = HANDS, links: Sequence[str] = ()) -> Robot:

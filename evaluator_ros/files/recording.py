@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
-from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.errors import InputError, naming
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
@@ -43,16 +44,18 @@ class Recording:
         with naming(f"{self.audio} and {self.motion}"):
             check_lengths(audio_seconds, motion_seconds, "--fps")
 
-    def frames(self, spec: ModelSpec, stretch: Stretch | None = None, motion: Motion | None = None) -> Iterator[Frames]:
-        """Of the whole files or of a stretch. `motion` is the whole file's, if many stretches share it."""
-        audio, motion = open_audio(self.audio), motion or self.read_motion(spec.points)
+    def score(self, model: Model, stretch: Stretch | None = None, motion: Motion | None = None) -> Result:
+        """The whole files or a stretch. `motion` is the whole file's, if many stretches share it."""
+        audio, motion = open_audio(self.audio), motion or self.read_motion(model.spec.points)
         if stretch is None:
             self.check_lengths(audio.seconds, motion.seconds)
-            return _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
+            frames = _work_ahead(frame_recording(model.spec, _work_ahead(audio.blocks()), audio.rate, motion))
+            return score_frames(model, frames, motion.tracked)
         part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
         if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
             raise InputError(f"{self.audio} or {self.motion} has nothing in the stretch that is asked for.")
-        return frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
+        frames = frame_recording(model.spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
+        return score_frames(model, frames, motion.tracked)
 
 
 def _work_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

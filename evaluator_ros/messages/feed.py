@@ -37,12 +37,11 @@ class Feed:
         self.audio_fault = ""  # why there is no audio
         self.decoding_fault = ""  # why the latest audio was of no use
         self.description_fault = ""  # why the latest description was of no use
-        self.links: tuple[str, ...] = ()  # those that are tracked
         self._wanted_links = links
         self._decoder = AudioDecoder(audio_format)
         self._description = ""
         if robot:
-            self._set_robot(robot)
+            self.live.set_body(robot)
 
     def on_audio(self, type_name: str, message: Any, arrival: float) -> None:
         try:
@@ -66,8 +65,8 @@ class Feed:
     def on_description(self, _type_name: str, message: Any, _arrival: float) -> None:
         """A description that cannot be used leaves the robot as it was."""
         try:
-            if message.data != self._description or not self.links:
-                self._set_robot(parse_urdf(message.data, self.live.model.spec.points, self._wanted_links))
+            if message.data != self._description or not self.live.body:
+                self.live.set_body(parse_urdf(message.data, self.live.model.spec.points, self._wanted_links))
             self._description, self.description_fault = message.data, ""
         except InputError as error:
             self.description_fault = f"the robot description cannot be used: {error}"
@@ -95,7 +94,3 @@ class Feed:
         gap = 0.0 if self.motion_fault() else abs(self.live.clock_gap())
         apart = f"audio and joint states are stamped by clocks {gap:.1f} s apart: timing the audio by arrival"
         return [warning for warning, holds in ((apart, gap), (FLICKER, self.live.flickers())) if holds]
-
-    def _set_robot(self, robot: Robot) -> None:
-        self.live.set_body(robot)
-        self.links = robot.links

@@ -26,8 +26,9 @@ def write_recording_report(path: Path, title: str, result: Result, notes: Sequen
     verdict, windows = result.verdict, result.windows
     starts = [*windows["time"][:1], *(utterance.start for utterance in result.utterances[:1])]
     start = float(min(starts, default=0.0))
+    parts = [Table(("Part", "Synchrony", "Lag (s)", "Tracked"), result.part_rows())] if result.tracked else []
     sections = [
-        Section("Verdict", [_figures(verdict)]),
+        Section("Verdict", [_figures(verdict), *parts]),
         Section("Timeline", _timeline(windows, start)),
         Section("Lag", [_lag(verdict)]),
         *_utterances(result.utterances, start),

@@ -8,6 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Header
 
 from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.signals.motion import PARTS
 from evaluator_ros.core.timing.joint_stream import SKIPPED
 from evaluator_ros.core.verdict.results import Verdict
 from evaluator_ros.messages.feed import Feed
@@ -38,12 +39,14 @@ class Diagnostics:
         if self._feed.live.state in (State.NO_AUDIO, State.NO_MOTION):
             warnings.append(cause)
         faults = list(dict.fromkeys(filter(None, errors + warnings)))
+        parts = {name: part for name, part in verdict.parts.items() if feed.live.tracked().keys() & PARTS[name]}
         values = {
             "state": self._feed.live.state.name,
             "cause": cause,
             "verdict": verdict.sentence,
             "model": self._feed.live.model.label,
-            "links": ", ".join(self._feed.links),
+            "links": ", ".join(feed.live.tracked().values()),
+            **{f"{name}: {key}": f"{value:.3f}" for name, part in parts.items() for key, value in vars(part).items()},
             "audio type": self._inputs.audio.type_name if self._inputs.audio.publishers else "",
             "audio publishers": self._inputs.audio.publishers,
             "joint state publishers": self._inputs.joints.publishers,

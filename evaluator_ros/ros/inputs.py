@@ -39,7 +39,7 @@ class Inputs:
             Inbox(node, "speaking", [SPEAKING], feed.on_speaking, latched=True),
             Inbox(node, _info_topic(node, self.audio.name), [AUDIO_INFO], feed.on_audio_info, latched=True),
         ]
-        if not feed.links:
+        if not feed.live.body:
             self._others.append(Inbox(node, "robot_description", [DESCRIPTION], feed.on_description, latched=True))
         self._lookout = steady_timer(node, LOOKOUT_SECONDS, self._refresh_audio)
         self.refresh()

@@ -1,4 +1,4 @@
-"""The motion statistics that papers report, on the tracked points in the body's frame.
+"""The motion statistics that papers report, on the hands (or the head, if there are none) in the body's frame.
 
 All are taken at the pipeline's frame rate, so that systems which write other rates stay comparable.
 """
@@ -32,8 +32,10 @@ class Kinematics:
 
 def kinematics(motion: Motion, seconds: float) -> Kinematics:
     """The statistics of the first `seconds` of a motion."""
-    spec = ModelSpec("kinematics", "window", (), ("velocity",), tuple(motion.paths))
-    velocities = frame_motion(spec, motion).features[: math.ceil(seconds * FPS)].reshape(-1, 2, 3)
+    spec = ModelSpec("kinematics", "window", (), ("velocity",))
+    velocities = (
+        frame_motion(spec, Motion(motion.times, motion.points)).features[: math.ceil(seconds * FPS)].reshape(-1, 2, 3)
+    )
     speeds, accelerations, jerks = (_lengths(np.diff(velocities, order, axis=0)) * FPS**order for order in range(3))
     counts = _histogram(speeds, SPEED_BIN), _histogram(accelerations, ACCELERATION_BIN)
     return Kinematics(_mean(speeds), _mean(accelerations), _mean(jerks), *counts)

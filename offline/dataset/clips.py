@@ -20,7 +20,8 @@ class Clip:
     recording: Recording
     speaker: str = ONE_SPEAKER
     source: str = ""  # the corpus or rig
-    generated: bool = False  # by a model, so that it says nothing about accuracy
+    generated: bool = False  # by a model, so that it is not trained on and says nothing about accuracy
+    simulated: bool = False  # so that it may be trained on, but says nothing about accuracy on people
 
     @property
     def group(self) -> tuple[str, str]:
@@ -33,7 +34,7 @@ class Clip:
         speaker, source, kind = (row.cells.get(column, "").casefold() for column in ("speaker", "source", "kind"))
         if "speaker" in row.cells and not speaker:
             raise InputError(f"{row.where}: the speaker is empty. Name every speaker, or leave the column out.")
-        return cls(row.recording, speaker or ONE_SPEAKER, source, kind == "generated")
+        return cls(row.recording, speaker or ONE_SPEAKER, source, kind == "generated", kind == "simulated")
 
 
 class LeftOut(NamedTuple):

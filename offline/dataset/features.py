@@ -70,7 +70,7 @@ def _speech(path: Path, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] |
 
 
 def _motion(recording: Recording, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] | str:
-    settings = spec.motion_features, spec.points, recording.fps, recording.links
+    settings = spec.motion_features, spec.activity, spec.points, recording.fps, recording.links
     files = filter(None, [recording.motion, recording.urdf])
     return _cached(cache, files, settings, lambda: frame_motion(spec, recording.read_motion(spec.points)))
 

@@ -17,20 +17,20 @@ def other_timing(offsets: FloatArray, random: np.random.Generator) -> tuple[Floa
 
 
 def other_voice(speech: Tensor) -> Tensor:
-    """More or less dynamic range, and a clearer or rougher voice. Columns as in `cues.SPEECH_FEATURES`."""
-    loudness, f0, periodicity = speech.unbind(-1)
+    """More or less dynamic range, and a clearer or rougher voice. Loudness, F0 and periodicity come first."""
+    loudness, f0, periodicity = speech[..., :3].unbind(-1)
     loudness = loudness * _factors(0.3, len(speech), 1) + 1.5 * torch.randn_like(loudness)
     periodicity = periodicity * _factors(0.15, len(speech), 1) + 0.05 * torch.randn_like(periodicity)
-    return torch.stack([loudness, f0, periodicity.clamp(0, 1)], -1)
+    return torch.cat([torch.stack([loudness, f0, periodicity.clamp(0, 1)], -1), speech[..., 3:]], -1)
 
 
 def other_body(motion: Tensor) -> Tensor:
-    """Smoothed as by a servo, turned a little, and with one hand doing more than the other."""
+    """Smoothed as by a servo, turned a little, with one hand doing more. Columns as in `body_velocity`."""
     count = len(motion)
-    hands = motion.view(count, -1, 2, 3)
-    toward_neighbours = ((hands.roll(1, 1) + hands.roll(-1, 1)) / 2 - hands).nan_to_num()
-    hands = (hands + 0.7 * torch.rand(count, 1, 1, 1) * toward_neighbours) * _factors(0.6, count, 1, 2, 1)
-    forward, left, up = hands.unbind(-1)
+    points = motion.view(count, -1, 3, 3)
+    toward_neighbours = ((points.roll(1, 1) + points.roll(-1, 1)) / 2 - points).nan_to_num()
+    points = (points + 0.7 * torch.rand(count, 1, 1, 1) * toward_neighbours) * _factors(0.6, count, 1, 3, 1)
+    forward, left, up = points.unbind(-1)
     turn = 0.5 * torch.randn(count, 1, 1)  # radians
     turned = forward * turn.cos() - left * turn.sin(), forward * turn.sin() + left * turn.cos(), up
     return torch.stack(turned, -1).flatten(2)

@@ -1,21 +1,29 @@
 """One training step of each kind of network: draw a batch, and say how wrong the network is on it."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from evaluator_ros.arrays import FloatArray
+from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.offline.networks.network import Network
-from evaluator_ros.offline.networks.towers import REACH, Towers
+from evaluator_ros.offline.networks.towers import CUE_REACH, Described, TowerPair, Towers, describe_parts
 from evaluator_ros.offline.training import augment
 from evaluator_ros.offline.training.pool import Pool
+from evaluator_ros.offline.training.scripted import scripted_motion
 
 THESIS_BATCH = 2560
 GROUPS, STRETCHES = 4, 12  # speakers in a batch of the towers, and stretches of each
 STRIDE = 2  # neighbouring codes are much alike, so training makes only every other one
 CUT_SHORT = 0.3  # share of windows that lose an end, as those at the edge of a short clip do
+SHORT_GROUP = 1000  # frames, below which a speaker is drawn about in proportion to them
+SCRIPTED_FRAMES = 2 * CUE_REACH + 25
+NEAR_SHIFTS = torch.tensor(
+    [0, -10, -8, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 8, 10]
+)  # in codes; the true one first
 
 
 def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
@@ -33,28 +41,65 @@ def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.ra
     return binary_cross_entropy_with_logits(network.window_logits(speech, motion), labels)
 
 
-def tower_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
-    """The paired test as a loss: a stretch of speech should prefer its own motion to any other of its speaker.
+def people_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
+    """The paired test for the expert on people, while the router learns to tell their motion from scripted motion."""
+    assert isinstance(network, Towers)
+    batch = _draw_batch(network, matched, random)
+    robots = scripted_motion()
+    starts = random.integers(len(robots) - SCRIPTED_FRAMES, size=(GROUPS * STRETCHES, 1))
+    scripted = describe_parts(augment.other_body(robots[starts + np.arange(SCRIPTED_FRAMES)]), 2 * STRIDE)
+    routing = _routing_loss(network, batch.parts, -1) + _routing_loss(network, scripted, 1)
+    return _paired_loss(batch) + routing
+
+
+def robot_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
+    """The paired test, and a stroke's own moment against those around it, where its preparation and retraction lie."""
+    assert isinstance(network, TowerPair)
+    batch = _draw_batch(network, matched, random)
+    products, codes = torch.einsum("ntpc,nupc->nptu", batch.heard, batch.seen), torch.arange(batch.heard.shape[1])
+    fits = products[..., codes, (codes + NEAR_SHIFTS[:, None]) % len(codes)].sum(-1)
+    return _paired_loss(batch) + softplus(fits[..., 1:] - fits[..., :1]).mean()
+
+
+class _Batch(NamedTuple):
+    centres: IntArray
+    parts: list[Described]
+    heard: Tensor
+    seen: Tensor
+
+
+def _draw_batch(network: TowerPair, matched: Pool, random: np.random.Generator) -> _Batch:
+    # A speaker with four times the minutes is drawn twice as often, but one with a few seconds is not drawn to death.
+    sizes = np.array([len(group) for group in matched.groups])
+    shares = sizes / np.sqrt(sizes + SHORT_GROUP)
+    groups = random.choice(len(shares), GROUPS, p=shares / shares.sum())
+    centres = np.concatenate([random.choice(matched.groups[group], STRETCHES) for group in groups])
+    offsets = _offsets(GROUPS, CUE_REACH + WINDOW_REACH, random).repeat(STRETCHES, axis=0)
+    heard_at, seen_at = augment.other_timing(offsets, random)
+    speech = augment.other_voice(matched.cut(matched.prepared, centres, heard_at))
+    parts = describe_parts(augment.other_body(matched.cut(matched.motion, centres, seen_at, blend=True)), STRIDE)
+    heard, seen = network.learning_codes(speech, parts, STRIDE)
+    return _Batch(centres, parts, STRIDE * heard, seen)
+
+
+def _paired_loss(batch: _Batch) -> Tensor:
+    """A stretch of speech should prefer its own motion to any other of its speaker, by each part alone.
 
     Codes are made once and paired many times, which gives far more mismatches than the table lists. The loss is that
     of a logistic choice between two motions, so the sums come out as log-odds with no further calibration.
     """
-    assert isinstance(network, Towers)
-    # A speaker with four times the minutes is drawn twice as often: variety matters more than length.
-    shares = np.sqrt([len(group) for group in matched.groups])
-    groups = random.choice(len(shares), GROUPS, p=shares / shares.sum())
-    centres = np.concatenate([random.choice(matched.groups[group], STRETCHES) for group in groups])
-    offsets = _offsets(GROUPS, REACH + WINDOW_REACH, random).repeat(STRETCHES, axis=0)
-    heard_at, seen_at = augment.other_timing(offsets, random)
-    speech = augment.other_voice(matched.cut(matched.speech, centres, heard_at))
-    motion = augment.other_body(matched.cut(matched.motion, centres, seen_at, blend=True))
-
-    heard, seen = (codes.reshape(GROUPS, STRETCHES, -1) for codes in network.codes(speech, motion, STRIDE))
-    logits = heard @ seen.transpose(1, 2)
-    places = torch.from_numpy(centres).view(GROUPS, STRETCHES)
+    heard, seen = (torch.unflatten(codes, 0, (GROUPS, STRETCHES)) for codes in (batch.heard, batch.seen))
+    logits = torch.einsum("gitpc,gjtpc->pgij", heard, seen)
+    places = torch.from_numpy(batch.centres).view(GROUPS, STRETCHES)
     apart = (places[:, :, None] - places[:, None]).abs() > FPS
-    losses: Tensor = softplus(logits - logits.diagonal(dim1=1, dim2=2)[..., None]) * apart
+    losses: Tensor = softplus(logits - logits.diagonal(dim1=2, dim2=3)[..., None]) * apart
     return losses.sum() / apart.sum().clamp(min=1)
+
+
+def _routing_loss(network: Towers, parts: list[Described], sign: int) -> Tensor:
+    moving = torch.stack([part.gate for part in parts], 2)
+    losses: Tensor = softplus(-sign * network.scripted(parts)) * moving
+    return losses.sum() / moving.sum().clamp(min=1)
 
 
 def _offsets(count: int, reach: int, random: np.random.Generator) -> FloatArray:

@@ -9,9 +9,9 @@ import numpy as np
 from torch import Tensor, nn
 
 from evaluator_ros.core.model.spec import ModelSpec
-from evaluator_ros.core.signals.motion import HEAD
+from evaluator_ros.core.signals.motion import BODY, PARTS
 from evaluator_ros.errors import InputError
-from evaluator_ros.offline.networks import cues, towers
+from evaluator_ros.offline.networks import listener, towers
 from evaluator_ros.offline.networks.network import Network
 from evaluator_ros.offline.networks.thesis import ThesisNetwork
 from evaluator_ros.offline.training import losses
@@ -40,9 +40,11 @@ class Recipe:
 
 
 DEFAULT = Recipe(
-    spec=ModelSpec("default", "towers", cues.SPEECH_FEATURES, cues.MOTION_FEATURES, reach=towers.REACH),
+    spec=ModelSpec(
+        "default", "towers", listener.FEATURES, ("body_velocity",), BODY, towers.REACH, tuple(towers.PARTS), "activity"
+    ),
     build=towers.Towers,
-    loss=losses.tower_loss,
+    loss=losses.people_loss,
     frames_a_step=1000,
     epochs=40,
     patience=8,
@@ -50,7 +52,15 @@ DEFAULT = Recipe(
     schedule=rise_and_fall,
     weight_decay=1.0,
 )
-HEAD_ALONE = replace(DEFAULT, spec=replace(DEFAULT.spec, name="head", points=HEAD))
+ONE_PART = [replace(DEFAULT, spec=replace(DEFAULT.spec, name=part, points=points)) for part, points in PARTS.items()]
+ROBOTS = replace(
+    DEFAULT,
+    spec=replace(DEFAULT.spec, name="robots", speech_features=listener.FEATURES[:3], reach=towers.CUE_REACH),
+    build=towers.RobotTowers,
+    loss=losses.robot_loss,
+    epochs=12,
+    weight_decay=0.2,
+)
 THESIS = Recipe(
     spec=ModelSpec("thesis", "window", ("reaper_f0",), ("speed",)),
     build=ThesisNetwork,
@@ -62,7 +72,7 @@ THESIS = Recipe(
 )
 THESIS_LSTM = replace(THESIS, spec=replace(THESIS.spec, name="thesis-lstm"), build=partial(ThesisNetwork, nn.LSTM))
 
-RECIPES = {recipe.spec.name: recipe for recipe in (DEFAULT, HEAD_ALONE, THESIS, THESIS_LSTM)}
+RECIPES = {recipe.spec.name: recipe for recipe in (DEFAULT, *ONE_PART, ROBOTS, THESIS, THESIS_LSTM)}
 
 
 def find_recipe(name: str, epochs: int | None = None) -> Recipe:

@@ -51,8 +51,8 @@ def train(
     network = recipe.build()
     if start:
         load_weights(network, start)
-    pools = _pools(training, "train")
-    probes = _Probe(pools), _Probe(_pools(validation, "validation")) if validation else None
+    pools = _pools(training, "train", network)
+    probes = _Probe(pools), _Probe(_pools(validation, "validation", network)) if validation else None
     rate = recipe.learning_rate * (FINE_TUNING_RATE if start else 1)
     run = Run(network, _optimizer(network, recipe), [], {})
     sides = [side for pool in pools for side in (pool.speech, pool.motion)]
@@ -95,7 +95,7 @@ def measure(recipe: Recipe, model: Model, examples: Sequence[Example]) -> tuple[
     """The loss and accuracy of a model of this recipe."""
     network = recipe.build()
     load_weights(network, model)
-    return _Probe(_pools(examples, "test")).measure(network)
+    return _Probe(_pools(examples, "test", network)).measure(network)
 
 
 class _Probe:
@@ -117,21 +117,21 @@ class _Probe:
         return float(loss) / 2, float((matched > 0).float().mean() + (mismatched <= 0).float().mean()) / 2
 
 
-def _pools(examples: Sequence[Example], split: str) -> tuple[Pool, Pool]:
+def _pools(examples: Sequence[Example], split: str, network: Network) -> tuple[Pool, Pool]:
     """The matched examples and the mismatched ones."""
     by_label = [[example for example in examples if example.label == label] for label in (1, 0)]
     if all(by_label):
-        matched, mismatched = map(Pool, by_label)
+        matched, mismatched = (Pool(examples, network.prepare) for examples in by_label)
         if len(matched.centres) and len(mismatched.centres):
             return matched, mismatched
     raise InputError(f"the {split} split needs matched and mismatched pairs that hold both speech and motion.")
 
 
 def _optimizer(network: Network, recipe: Recipe) -> torch.optim.Optimizer:
-    weights = [parameter for parameter in network.parameters() if parameter.dim() > 1]
-    biases = [parameter for parameter in network.parameters() if parameter.dim() <= 1]
+    learning = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    weights, biases = [one for one in learning if one.dim() > 1], [one for one in learning if one.dim() <= 1]
     groups = [{"params": weights, "weight_decay": recipe.weight_decay}, {"params": biases, "weight_decay": 0.0}]
-    return torch.optim.AdamW(groups)
+    return torch.optim.AdamW(groups, fused=True)
 
 
 def _best_epoch(history: Sequence[Epoch]) -> int:

@@ -82,7 +82,7 @@ class Bench:
         """
         met = frozenset().union(*(entry.met for entry in entries))
         groups = [_group(trial.clip, met) for trial in self.trials]
-        for group in ("unseen", "seen in training", "generated"):
+        for group in ("unseen", "seen in training", "generated", "simulated"):
             chosen = [index for index, name in enumerate(groups) if name == group]
             for entry in entries if chosen else ():
                 yield {"scorer": entry.name, "group": group} | self._figures(entry, entries[0], chosen)
@@ -111,4 +111,6 @@ class Bench:
 
 
 def _group(clip: Clip, met: frozenset[str]) -> str:
+    if clip.simulated:
+        return "simulated"
     return "generated" if clip.generated else "seen in training" if clip.speaker in met else "unseen"

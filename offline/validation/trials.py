@@ -30,7 +30,7 @@ class Trial:
 
     def pairings(self, clips: Mapping[Clip, Frames]) -> list[Frames]:
         speech, *_ = motions = [clips[clip].cut(start, start + self.frames) for clip, start in self.places]
-        return [speech._replace(motion=other.motion, speed=other.speed) for other in motions]
+        return [speech.with_motion_of(other) for other in motions]
 
 
 def make_trials(clips: Mapping[Clip, Frames], frames: int, seed: int = 0) -> list[Trial]:

@@ -6,7 +6,8 @@ from numpy.testing import assert_allclose
 from puppet import TWO_ARMS, Puppet, arm, as_text, joint, urdf
 
 from evaluator_ros.body.urdf import parse_urdf
-from evaluator_ros.core.signals.motion import EARS, HANDS, POINTS
+from evaluator_ros.core.signals.motion import BODY, EARS, HANDS, POINTS
+from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_urdf
 
 NECK = joint("yaw", "chest", "neck", xyz="0 0 0.3", axis="0 0 1") + joint("pitch", "neck", "head")
@@ -44,6 +45,20 @@ def test_a_part_that_a_robot_lacks_is_left_out():
     assert "head" not in parse_urdf(TWO_ARMS, POINTS).tracked
     assert tuple(parse_urdf(urdf(NECK), POINTS).tracked) == ("head", *EARS)
     assert parse_urdf(urdf(arm("left", 0.2)), HANDS).tracked == {"left_hand": "left_hand"}
+
+
+def test_the_head_alone_never_passes_for_a_body_whose_hands_were_missed(read):
+    with pytest.raises(InputError, match="no hand links"):
+        parse_urdf(urdf(arm("left", 0.2, "left_paw"), NECK).replace("_lower", "_forearm"), BODY)
+    with pytest.raises(InputError, match="cannot tell the hands"):
+        read("a.bvh", Puppet().bvh().replace("Hand", "Paw"), points=BODY)
+
+
+@pytest.mark.parametrize(("column", "points"), [("left_elbow", HANDS), ("pitch", ("head",))])
+def test_a_part_with_no_joint_in_the_table_is_absent(read, tmp_path, column, points):
+    (tmp_path / "a.urdf").write_text(urdf(arm("left", 0.2), arm("right", -0.2), NECK))
+    motion = read("a.csv", f"time,{column}\n0,0\n0.1,0.2\n0.2,0.3\n", urdf=tmp_path / "a.urdf", points=BODY)
+    assert tuple(motion.tracked) == points
 
 
 def test_peppers_points(shared):

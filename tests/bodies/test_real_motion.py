@@ -36,4 +36,6 @@ def test_smplx_scores_the_same_as_its_table(shared):
     poses, table = shared / "samples/motion/beat2_2_scott_0_1_1.npz", clip.with_suffix(".csv")
     assert_allclose(read_motion(poses).points, read_motion(table).points, atol=0.12)
     first, second = (score_files(clip.with_suffix(".flac"), motion).verdict for motion in (poses, table))
-    assert (first.score, first.synchrony) == pytest.approx((second.score, second.synchrony), abs=0.02)
+    assert first.score == pytest.approx(second.score, abs=0.02)
+    # The table has no rotation of the head, so only the hands are the same points.
+    assert first.parts["hands"].synchrony == pytest.approx(second.parts["hands"].synchrony, abs=0.02)

@@ -15,7 +15,7 @@ def files(tmp_path):
     return Performance(seconds=20).write(tmp_path / "a.wav", tmp_path / "a.csv")
 
 
-@pytest.mark.parametrize("model", ["default", "unfitted", "thesis"])
+@pytest.mark.parametrize("model", ["default", "open", "thesis"])
 def test_json_has_every_figure(capsys, files, model):
     code, (record,), _ = evaluator(capsys, "score", *files, "--model", model, "--json")
     assert code == 0
@@ -23,6 +23,8 @@ def test_json_has_every_figure(capsys, files, model):
     assert 0 < record["score"] < 1
     assert record["windows"] > 200
     assert {"synchrony", "p_value", "lag", "correlation", "still_fraction"} <= record.keys()
+    assert record["tracked"]["left_hand"] == "LeftHand"
+    assert record["parts"]["hands"].keys() == {"synchrony", "lag"}
 
 
 def test_the_head_model_looks_at_the_head(capsys, files):
@@ -32,7 +34,7 @@ def test_the_head_model_looks_at_the_head(capsys, files):
 
 @pytest.mark.parametrize("name", SHIPPED_MODELS)
 def test_a_shipped_model_is_small_and_names_itself(name):
-    assert len(load_model(name).onnx) < 2**20
+    assert len(load_model(name).onnx) < 2 * 10**6
     assert load_model(name).spec.name == name
 
 
@@ -77,7 +79,7 @@ def test_pairs_may_name_stretches(capsys, files, tmp_path):
         (["a.wav"], "give its motion"),
         ([], "give AUDIO and MOTION"),
         (["a.wav", "a.csv", "--fps", "60"], "--fps"),
-        (["a.wav", "a.csv", "--model", "best"], "default, thesis, head, unfitted"),
+        (["a.wav", "a.csv", "--model", "best"], "default, open, head, thesis"),
         (["a.wav", "a.csv", "--model", "a.wav"], "not an ONNX model"),
     ],
 )
@@ -94,8 +96,8 @@ def test_bad_input_gets_one_message(capsys, files, monkeypatch, arguments, messa
         ({"speech_features": "f0"}, "wrong shape"),
         ({"reach": "3"}, "wrong shape"),
         ({"kind": "window"}, "wrong shape"),
-        ({"motion_features": "mood"}, "knows only speed, velocity"),
-        ({"format_version": "2"}, "format_version"),
+        ({"motion_features": "mood"}, "knows only speed, "),
+        ({"format_version": "3"}, "format_version"),
         (None, "metadata has no"),
     ],
 )

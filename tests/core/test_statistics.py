@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from evaluator_ros import core
+from evaluator_ros.core.model.kinds import combined
 from evaluator_ros.core.verdict import statistics
 from evaluator_ros.core.verdict.conclusion import weigh
 from evaluator_ros.core.verdict.evidence import Evidence
@@ -19,7 +20,7 @@ SOURCES = [ast.parse(path.read_text()) for path in Path(core.__file__).parent.rg
 
 
 def lag_fits(motion):
-    return statistics.lag_fits(CODES, motion, np.random.default_rng(0))
+    return statistics.lag_fits(CODES[None], motion[None], np.random.default_rng(0))
 
 
 def test_synchrony_and_p_value_of_known_timings():
@@ -34,9 +35,32 @@ def test_the_lag_of_a_shifted_copy(frames):
     assert statistics.find_lag(lag_fits(np.roll(CODES, frames, 0)))[0] == pytest.approx(frames / 20, abs=0.01)
 
 
+def test_a_view_that_is_noise_hides_neither_the_fit_nor_the_lag_of_another():
+    random = np.random.default_rng(1)
+    timings = random.normal(50, [[1], [100]], (2, 200))
+    timings[0, 0] += 8
+    assert statistics.p_value(timings) == 1 / 200
+    motion = np.stack([np.roll(CODES, 7, 0), 100 * random.normal(size=CODES.shape)])
+    assert statistics.find_lag(statistics.lag_fits(np.stack([CODES] * 2), motion, random))[0] == pytest.approx(
+        0.35, abs=0.01
+    )
+
+
+def test_choosing_the_best_view_does_not_flatter_chance():
+    p_values = [statistics.p_value(timings) for timings in np.random.default_rng(0).normal(50, 1, (1000, 3, 200))]
+    assert np.mean(np.less(p_values, 0.05)) < 0.06
+
+
+@pytest.mark.parametrize(
+    ("parts", "body"), [([-3], -3), ([2, 1], 3), ([-2, -1], -3), ([-3, 0], -3), ([3, -2], 3), ([1, -4], -2)]
+)
+def test_parts_add_up_but_a_misfit_does_not_cancel_a_fit(parts, body):
+    assert combined(np.array(parts, float)) == body
+
+
 def test_evidence_adds_up_and_cannot_be_changed():
-    block = Evidence(100, 100, 90.0, 70.0, 0, 0.0, np.array([70.0, *[50] * 99]), lag_fits(np.roll(CODES, 10, 0)))
-    verdict = weigh(block + block)
+    block = Evidence(100, 100, 90.0, 70.0, 0, 0.0, np.array([[70.0, *[50] * 99]] * 2), lag_fits(np.roll(CODES, 10, 0)))
+    verdict = weigh(block + block, ["hands"])
     assert (verdict.windows, verdict.synchrony, verdict.still_fraction, block.scored) == (200, 0.1, 0.5, 100)
     assert "0.50 s late" in verdict.sentence
     assert "still during 50%" in verdict.sentence

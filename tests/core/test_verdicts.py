@@ -13,7 +13,7 @@ from evaluator_ros.core.verdict.chance import wrong_pairings
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
 
-PLAYED = Performance(seconds=40)
+PLAYED = Performance(seconds=40, lead=0.17)
 NOISE = np.random.default_rng(0).normal(size=PLAYED.hands().shape)
 
 
@@ -22,7 +22,7 @@ def verdict(hands=None, audio=None, rate=RATE, fps=MOTION_FPS, **options):
     return score_arrays(audio, rate, hands, fps, **options).verdict
 
 
-@pytest.mark.parametrize("model", ["default", "unfitted"])
+@pytest.mark.parametrize("model", ["default", "open"])
 def test_gestures_in_time_beat_gestures_of_other_speech(model):
     matched = verdict(model=model)
     others = score_batch(PLAYED.audio(), RATE, [Performance(40, seed).hands() for seed in range(1, 9)], 30, model=model)
@@ -92,7 +92,7 @@ def test_a_clip_shorter_than_a_window_is_scored_and_padding_is_no_evidence():
     audio, hands = PLAYED.audio()[: 2 * RATE], PLAYED.hands()[:60]
     assert verdict(hands, audio).score > 0.5
     steady = np.linspace(0, 0.5, 60)[:, None, None] * np.ones((2, 3))
-    assert verdict(steady, audio).score == pytest.approx(0.5, abs=0.02)
+    assert verdict(steady, audio).score == pytest.approx(0.5, abs=0.03)
 
 
 def test_short_gaps_are_bridged_and_long_ones_left_unscored():

@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -207,7 +206,8 @@ def test_written_scores_are_reported_as_logged(tmp_path):
     logged, notes = score(tmp_path / "scores")
     assert "logged" in notes[0]
     assert logged.model == result.model
-    assert vars(logged.verdict) == pytest.approx(vars(replace(result.verdict, lag_curve=None)), abs=1e-5, nan_ok=True)
+    unlogged = {"lag_curve": None, "parts": None}
+    assert vars(logged.verdict) | unlogged == pytest.approx(vars(result.verdict) | unlogged, abs=1e-5, nan_ok=True)
     for name in result.windows.dtype.names:
         np.testing.assert_allclose(logged.windows[name], result.windows[name], atol=1e-6, rtol=0)
     assert [one.duration for one in logged.utterances] == pytest.approx([one.duration for one in result.utterances])

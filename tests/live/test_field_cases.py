@@ -263,6 +263,13 @@ def test_a_needed_joint_that_never_arrives_is_named(scene, score):
     assert f"no joint states for {lacking}" in notes
 
 
+def test_an_arm_that_is_not_published_at_all_leaves_the_other_to_be_scored(scene, score):
+    right = [name for name in scene.names if name[0] in "rR"]
+    result, notes = score(voice(scene) + joints(scene, names=right))
+    assert result.verdict.windows == pytest.approx(from_file(scene).verdict.windows, rel=0.1)
+    assert any(note.startswith("no joint states for") for note in notes)
+
+
 def test_a_turning_base_with_resting_arms_is_still(scene, score):
     names, rest = [*scene.names, "turn", "HipPitch"], scene.angles[0]
     turning = [joint_state(names, [*rest, t, np.sin(t)], T0 + t, T0 + t) for t in np.arange(0, scene.seconds, 0.02)]

@@ -36,6 +36,7 @@ def test_a_skeletons_motion_goes_into_either_call():
     fixed = dict(zip(("LeftArm", "RightArm", "Head"), [*SHOULDERS, [0, 0, 0.25]], strict=True))
     joints = {name: np.tile(place, (len(TIMES), 1)) for name, place in fixed.items()}
     motion = skeleton_motion(TIMES, joints | {"LeftHand": left, "RightHand": right})
+    assert "head" in motion.paths
     np.testing.assert_allclose(motion.points, PLAYED.hands(), atol=1e-6)
     (whole,) = api.score_motions(PLAYED.audio(), RATE, [motion])
     by_points = api.score_arrays(PLAYED.audio(), RATE, motion.points, MOTION_FPS)

@@ -34,7 +34,7 @@ def test_the_demo_tells_its_acts_apart_in_the_terminal_and_the_browser(page, tmp
         assert not any(process.is_running() for process in cast)
         output = demo.output
 
-    assert "scripted" in output
+    assert "simulated" in output
     on_time, late, at_random = re.findall(r"^(?:on time|.* late|at random) +(\S+) +(\S+) +(\S+)$", output, re.MULTILINE)
     assert float(on_time[1]) < 0.05 < float(at_random[1])
     assert float(on_time[0]) > max(float(late[0]), float(at_random[0]))

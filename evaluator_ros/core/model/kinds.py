@@ -48,13 +48,17 @@ class Model(ABC):
     def __reduce__(self) -> tuple[Any, ...]:
         return open_model, (self.onnx,)  # so that joblib can hand a model to its workers
 
+    def by_part(self, codes: FloatArray) -> FloatArray:
+        """Shaped (parts, frames, code)."""
+        return codes.reshape(len(codes), len(self.spec.parts), -1).swapaxes(0, 1)
+
     @abstractmethod
     def encode(self, speech: FloatArray, motion: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The codes of feature frames, which are NaN where unknown. They lack `spec.reach` frames at each end."""
 
     @abstractmethod
     def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
-        """Log-odds that motion belongs to speech, shaped (pairings, windows).
+        """Log-odds that each part's motion belongs to the speech, shaped (parts, pairings, windows).
 
         In pairing j, speech code t meets motion code `partners[j, t]`. `starts` are the windows' first codes.
         """
@@ -64,7 +68,7 @@ class Model(ABC):
 
 
 class TowerModel(Model):
-    """Speech and motion are encoded apart, and a window's log-odds is the sum of its frames' dot products."""
+    """Speech and motion are encoded apart, and a part's log-odds in a window is the sum of its frames' dot products."""
 
     null_draws = 199
     null_stride = 4
@@ -76,16 +80,21 @@ class TowerModel(Model):
 
     def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
         width = 2 * self.code_reach + 1
+        speech, motion = self.by_part(speech), self.by_part(motion)
         if len(partners) == 1:
-            return sliding_sums(np.einsum("td,td->t", speech, motion[partners[0]]), width)[None, starts]
-        # Every speech code meets every motion code in one product, a few rows at a time to stay in the cache.
-        totals = np.zeros((len(speech) + 1, len(partners)), np.float32)
-        for first in range(0, len(speech), _ROWS):
-            products = speech[first : first + _ROWS] @ motion.T
-            chosen = partners.T[first : first + _ROWS] + np.arange(len(products))[:, None] * len(motion)
-            totals[first + 1 : first + 1 + _ROWS] = products.take(chosen)
-        np.cumsum(totals, axis=0, out=totals)
-        return np.asarray((totals[starts + width] - totals[starts]).T)
+            return sliding_sums(np.einsum("ptd,ptd->pt", speech, motion[:, partners[0]]), width)[:, None, starts]
+        totals = np.stack([_running_products(*codes, partners) for codes in zip(speech, motion, strict=True)])
+        return np.asarray((totals[:, starts + width] - totals[:, starts]).swapaxes(1, 2))
+
+
+def _running_products(speech: FloatArray, motion: FloatArray, partners: IntArray) -> FloatArray:
+    """Every speech code meets every motion code in one product, a few rows at a time to stay in the cache."""
+    totals = np.zeros((len(speech) + 1, len(partners)), np.float32)
+    for first in range(0, len(speech), _ROWS) if motion.any() else ():
+        products = speech[first : first + _ROWS] @ motion.T
+        chosen = partners.T[first : first + _ROWS] + np.arange(len(products))[:, None] * len(motion)
+        totals[first + 1 : first + 1 + _ROWS] = products.take(chosen)
+    return np.cumsum(totals, axis=0, out=totals)
 
 
 class WindowModel(Model):
@@ -103,7 +112,17 @@ class WindowModel(Model):
             return np.ascontiguousarray(sliding_window_view(frames, WINDOW_FRAMES, axis=0)[starts].swapaxes(1, 2))
 
         speech_windows = windows(speech)
-        return np.stack([self._run(speech_windows, windows(motion[pairing]))[0] for pairing in partners])
+        return np.stack([self._run(speech_windows, windows(motion[pairing]))[0] for pairing in partners])[None]
+
+
+def combined(logits: FloatArray) -> FloatArray:
+    """The body's log-odds from its parts', which lie along the first axis.
+
+    They add up, but a part that fits is excused as much misfit of another as it has evidence itself: a head that
+    tracks a face does not speak against hands that beat in time.
+    """
+    fit, misfit = logits.clip(min=0).sum(axis=0), logits.clip(max=0).sum(axis=0)
+    return np.asarray(fit + np.minimum(misfit + fit, 0))
 
 
 def probability(logits: FloatArray) -> FloatArray:
@@ -139,7 +158,11 @@ def _check_shapes(model: Model) -> None:
     try:
         speech, motion = model.encode(heard, seen)
         logits = model.logits(speech, motion, np.arange(len(speech))[None], starts)
-        fits = len(speech) == len(motion) == 2 * model.code_reach + 2 and logits.shape == (1, len(starts))
+        fits = len(speech) == len(motion) == 2 * model.code_reach + 2 and logits.shape == (
+            len(model.spec.parts),
+            1,
+            len(starts),
+        )
     except Exception:  # onnxruntime's errors share no base class
         fits = False
     if not fits:

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from evaluator_ros.core.signals.features import MOTION_FEATURES, SPEECH_FEATURES
-from evaluator_ros.core.signals.motion import HANDS, PARTS
+from evaluator_ros.core.signals.motion import HANDS, PARTS, POINTS
 from evaluator_ros.core.timing.grid import WINDOW_REACH
 from evaluator_ros.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,11 @@ class ModelSpec:
     motion_features: tuple[str, ...]
     points: tuple[str, ...] = HANDS  # those that it looks at
     reach: int = 0  # frames on each side that go into one frame's code
+    parts: tuple[str, ...] = ("hands",)  # each has an equal share of a code, in this order
+    activity: str = "speed"  # the motion feature that tells moving from still and lost
 
     def to_metadata(self) -> dict[str, str]:
         fields = {"format_version": FORMAT_VERSION, **asdict(self)}
-        fields["part"] = {points: part for part, points in PARTS.items()}[fields.pop("points")]
         return {key: ",".join(value) if isinstance(value, tuple) else str(value) for key, value in fields.items()}
 
     @classmethod
@@ -35,18 +36,22 @@ class ModelSpec:
                 raise InputError(f"its {key} is {value!r}, but this version knows only {', '.join(choices)}")
             return value
 
-        def features(key: str, choices: Any) -> tuple[str, ...]:
+        def names(key: str, choices: Any) -> tuple[str, ...]:
             return tuple(choice(key, name.strip(), choices) for name in metadata[key].split(","))
 
         try:
-            choice("format_version", metadata["format_version"], [str(FORMAT_VERSION)])
+            if choice("format_version", metadata["format_version"], ("1", "2")) == "1":
+                part = choice("part", metadata["part"], PARTS)
+                metadata = {**metadata, "points": ",".join(PARTS[part]), "parts": part, "activity": "speed"}
             return cls(
                 name=metadata["name"],
                 kind=choice("kind", metadata["kind"], ("towers", "window")),
-                speech_features=features("speech_features", SPEECH_FEATURES),
-                motion_features=features("motion_features", MOTION_FEATURES),
-                points=PARTS[choice("part", metadata["part"], PARTS)],
+                speech_features=names("speech_features", SPEECH_FEATURES),
+                motion_features=names("motion_features", MOTION_FEATURES),
+                points=names("points", POINTS),
                 reach=int(choice("reach", metadata["reach"], list(map(str, range(WINDOW_REACH + 1))))),
+                parts=names("parts", PARTS),
+                activity=choice("activity", metadata["activity"], ("speed", "activity")),
             )
         except KeyError as missing:
             raise InputError(f"its metadata has no {missing}, so Evaluator did not export it") from None

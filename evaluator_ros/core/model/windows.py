@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator_ros.arrays import BoolArray, FloatArray, RecordArray
-from evaluator_ros.core.model.kinds import Model, probability
+from evaluator_ros.core.model.kinds import Model, combined, probability
 from evaluator_ros.core.signals.activity import ACTIVITY_REACH, in_utterance
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH, sliding_sums
@@ -38,6 +38,7 @@ class Windows(NamedTuple):
 
     records: RecordArray
     speaking: BoolArray
+    activity: FloatArray  # m/s
     speech_codes: FloatArray
     motion_codes: FloatArray
 
@@ -74,20 +75,22 @@ class RollingWindows:
 
         windows = np.empty(count, WINDOW)
         windows["time"] = numbers / FPS
-        windows["state"] = _states(frames.speed, speaking, numbers < 0)
+        windows["state"] = _states(frames, speaking, numbers < 0)
         windows["f0"] = np.where(frames.voiced[centres], frames.f0[centres], np.nan)
         windows["hand_speed"] = frames.speed[centres]
         windows["score"] = windows["correlation"] = np.nan
         scored = np.flatnonzero(windows["state"] == State.OK)
         if len(scored):
             true_pairing = np.arange(len(speech_codes))[None]
-            scores = probability(self._model.logits(speech_codes, motion_codes, true_pairing, scored)[0])
+            scores = probability(combined(self._model.logits(speech_codes, motion_codes, true_pairing, scored))[0])
             windows["score"][scored] = scores
             windows["state"][scored[np.isnan(scores)]] = State.NO_MOTION  # a user's model that chokes on a gap
         if frames.voiced.any():
             windows["correlation"] = _correlations(frames)
         centre_codes = slice(self._model.code_reach, self._model.code_reach + count)
-        return Windows(windows, speaking, speech_codes[centre_codes], motion_codes[centre_codes])
+        return Windows(
+            windows, speaking, frames.activity[centres], speech_codes[centre_codes], motion_codes[centre_codes]
+        )
 
     def flush(self) -> Windows | None:
         """The windows centred on the last frames, which reach past the end."""
@@ -103,14 +106,15 @@ class RollingWindows:
         return codes
 
 
-def _states(speed: FloatArray, speaking: BoolArray, before_start: BoolArray) -> FloatArray:
-    known = np.isfinite(speed)
-    known_frames, speed_sums = sliding_sums(np.stack([known, np.where(known, speed, 0)]), WINDOW_FRAMES)
+def _states(frames: Frames, speaking: BoolArray, before_start: BoolArray) -> FloatArray:
+    known = np.isfinite([frames.activity, frames.speed])
+    known_frames, sums = sliding_sums(np.stack([known[0], np.where(known[0], frames.activity, 0)]), WINDOW_FRAMES)
     # The very first and last frames have no velocity, for want of a neighbour; that is not lost tracking.
-    near_centre = known[WINDOW_REACH - 1 : 1 - WINDOW_REACH]
-    states = np.where(speed_sums < STILL_SPEED * known_frames, State.STILL, State.OK)
-    states[~speaking] = State.SILENT
-    states[~(near_centre[:-2] | near_centre[1:-1] | near_centre[2:])] = State.NO_MOTION
+    near_centre = known[:, WINDOW_REACH - 1 : 1 - WINDOW_REACH]
+    any_part, hands = near_centre[:, :-2] | near_centre[:, 1:-1] | near_centre[:, 2:]
+    still = sums < STILL_SPEED * known_frames
+    states = np.where(speaking, np.where(still, State.STILL, State.OK), State.SILENT)
+    states[~np.where(still, hands, any_part)] = State.NO_MOTION  # a body is not still while a hand is out of sight
     states[before_start & (known_frames > 0)] = State.WARMING_UP
     return states
 

@@ -21,7 +21,7 @@ class Driver:
 
     def __init__(self, spec: ModelSpec) -> None:
         self.speech = SpeechStream(spec.speech_features)
-        self.motion = MotionStream(spec.motion_features, spec.points)
+        self.motion = MotionStream(spec.motion_features, spec.points, spec.activity)
 
     def ready(self, speech_until: float, motion_until: float) -> int:
         """How many frames can be read, when nothing more will be written before these times."""

@@ -14,6 +14,7 @@ class Kinematics(Protocol):
     joints: tuple[str, ...]
     wraps: BoolArray
     tracked: Mapping[str, str]  # the link behind each point, in the points' order
+    arms: tuple[int, ...]  # how many of the first joints each arm has. Any after those move only the head
 
     def points(self, positions: FloatArray) -> FloatArray:
         """Shaped (samples, points, 3), from (samples, joints). An unknown joint loses only the points that it moves."""
@@ -24,7 +25,7 @@ class Markers(Kinematics):
 
     def __init__(self, tracked: Mapping[str, str]) -> None:
         self.tracked, self.joints = tracked, tuple(f"{point}.{axis}" for point in tracked for axis in "xyz")
-        self.wraps = np.zeros(len(self.joints), bool)
+        self.wraps, self.arms = np.zeros(len(self.joints), bool), ()
 
     def points(self, positions: FloatArray) -> FloatArray:
         return positions.reshape(len(positions), -1, 3)

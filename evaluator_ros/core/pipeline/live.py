@@ -11,6 +11,7 @@ from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.evaluation import Progress
 from evaluator_ros.core.pipeline.kinematics import Kinematics
 from evaluator_ros.core.pipeline.live_run import Run
+from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.core.signals.speech_stream import check_rate
 from evaluator_ros.core.timing.joint_stream import OVERDUE
 from evaluator_ros.core.timing.robot_clock import JUMP, RepeatedStamps, RobotClock
@@ -120,6 +121,11 @@ class LivePipeline:
     def reset(self) -> None:
         """Start a new session. The streams go on."""
         self._session = self._run.evaluation.session = Session(self.model)
+
+    def tracked(self) -> dict[str, str]:
+        """The link behind each point, without a head whose joints never come."""
+        absent = HEAD if self._run.joints.lacks_spares else ()
+        return {point: link for point, link in self.body.tracked.items() if point not in absent} if self.body else {}
 
     def missing_joints(self) -> list[str]:
         return self._run.joints.missing(since=self._run.now - OVERDUE)

@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.core.signals.motion import BODY, HANDS
 from evaluator_ros.core.signals.pitch import Pitch, track_pitch
-from evaluator_ros.core.signals.spectrum import ANALYSIS_SECONDS, decibels, power_spectra
+from evaluator_ros.core.signals.spectrum import ANALYSIS_SECONDS, MEL_BANDS, decibels, power_spectra
 from evaluator_ros.core.timing.grid import FPS
 
 
@@ -60,6 +61,8 @@ class MotionBlock:
     def _columns(self, names: Sequence[str]) -> list[int] | slice:
         return [self.names.index(name) if name in self.names else -1 for name in names] or slice(len(self.names) or 1)
 
+
+HEAD_SCALE = 3.0  # an arm is about this much longer than the way from neck to nose
 
 MotionFeature = Callable[[MotionBlock], FloatArray]
 
@@ -113,6 +116,12 @@ def periodicity(block: SpeechBlock) -> FloatArray:
     return block.pitch.periodicity
 
 
+@speech_feature()
+def bands(block: SpeechBlock) -> FloatArray:
+    """The level in dB of full scale in each of 20 bands, evenly spaced in mel."""
+    return decibels(block.power @ MEL_BANDS)
+
+
 @speech_feature(margin=0.5, block_frames=FPS)
 def reaper_f0(block: SpeechBlock) -> FloatArray:
     """REAPER's F0 in Hz; 0 where unvoiced. REAPER looks at all it is given, so it gets fixed 2 s blocks."""
@@ -125,8 +134,24 @@ def reaper_f0(block: SpeechBlock) -> FloatArray:
 
 @motion_feature
 def speed(block: MotionBlock) -> FloatArray:
-    """Mean speed of the points in m/s."""
-    return np.asarray(np.sqrt(np.square(block.velocities()).sum(axis=2)).mean(axis=1))
+    """Mean speed in m/s of the hands, or of the head if there are none. Unknown while any of them is."""
+    return np.asarray(_lengths(block.velocities([name for name in HANDS if name in block.names])).mean(axis=1))
+
+
+@motion_feature
+def activity(block: MotionBlock) -> FloatArray:
+    """In m/s, the speed of whichever moves most: the hands that are known, or the head at the scale of an arm."""
+    left, right, head = _lengths(block.velocities(BODY)).T
+    return np.asarray(np.fmax((np.fmax(left, right) + np.fmin(left, right)) / 2, HEAD_SCALE * head))
+
+
+@motion_feature
+def body_velocity(block: MotionBlock) -> FloatArray:
+    """As `velocity`, of the left hand, the right hand and the head. A hand that alone is unknown counts as still."""
+    velocities = block.velocities(BODY)
+    unknown = np.isnan(velocities[:, :2, 0])
+    velocities[:, :2][unknown & ~unknown[:, ::-1]] = 0
+    return velocities.reshape(-1, 9)
 
 
 @motion_feature
@@ -134,3 +159,7 @@ def velocity(block: MotionBlock) -> FloatArray:
     """Forward, left and up velocity in m/s of a pair, left first: both or neither. A lone point stands twice."""
     pair = block.velocities()[:, [0, -1]].reshape(-1, 6)
     return np.where(np.isnan(pair.sum(axis=1, keepdims=True)), np.nan, pair)
+
+
+def _lengths(vectors: FloatArray) -> FloatArray:
+    return np.asarray(np.sqrt(np.square(vectors).sum(axis=2)))

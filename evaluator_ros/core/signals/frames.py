@@ -21,6 +21,7 @@ class Frames(NamedTuple):
     voiced: BoolArray
     motion: FloatArray
     speed: FloatArray
+    activity: FloatArray
 
     def padding(self, frames: int) -> "Frames":
         """Frames like these, from beyond the edge of a recording."""
@@ -31,7 +32,10 @@ class Frames(NamedTuple):
         return Frames._make(values[start:stop] for values in self)
 
     def sides(self) -> tuple[SpeechFrames, MotionFrames]:
-        return SpeechFrames(self.speech, self.f0, self.voiced), MotionFrames(self.motion, self.speed)
+        return SpeechFrames(self.speech, self.f0, self.voiced), MotionFrames(self.motion, self.speed, self.activity)
+
+    def with_motion_of(self, other: "Frames") -> "Frames":
+        return Frames.pair(self.sides()[0], other.sides()[1])
 
     def blocks(self) -> Iterator["Frames"]:
         return (self.cut(start, start + LONGEST_READ) for start in range(0, len(self.f0), LONGEST_READ))

@@ -1,6 +1,6 @@
 """A body as the pipeline takes it, whatever it was read from: named points, each known or unknown at each moment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ HANDS = ("left_hand", "right_hand")
 HEAD = ("head",)
 EARS = ("left_ear", "right_ear")  # with the head's point they fix its rotation, and are bridged and averaged like any
 POINTS = (*HANDS, *HEAD, *EARS, "left_elbow", "right_elbow", "left_shoulder", "right_shoulder")
+BODY = HANDS + HEAD
 PARTS = {"hands": HANDS, "head": HEAD}
 
 
@@ -44,6 +45,11 @@ class Motion:
         """The length, counting the last sample as long as the mean one."""
         samples = len(self.times)
         return float(self.times[-1] - self.times[0]) * samples / (samples - 1) if samples > 1 else 0.0
+
+    def keep(self, points: Sequence[str]) -> "Motion":
+        """Those of these points that it has."""
+        tracked = {point: self.tracked[point] for point in points if point in self.paths}
+        return Motion(self.times, {point: self.paths[point] for point in tracked}, tracked)
 
     def cut(self, start: float, stop: float) -> "Motion":
         """The samples from `start` up to `stop` seconds after the first, timed from the first."""

@@ -13,6 +13,9 @@ from evaluator_ros.arrays import FloatArray, IntArray
 
 ANALYSIS_SECONDS = 0.08  # four periods of the lowest voice, and a whole number of samples at the usual rates
 FREQUENCIES = np.arange(0.0, 3600.0, 1 / ANALYSIS_SECONDS)  # Hz
+_MELS = np.log1p(FREQUENCIES / 700)
+_CORNERS = np.linspace(np.log1p(75 / 700), _MELS[-1], 22)
+MEL_BANDS = (1 - abs(_MELS[:, None] - _CORNERS[1:-1]) / np.diff(_CORNERS)[0]).clip(0).astype(np.float32)  # triangles
 SILENCE_DB = -120.0
 _BATCH = 64  # frames transformed at once: few enough to stay in the processor's cache
 

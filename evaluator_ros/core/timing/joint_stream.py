@@ -4,7 +4,8 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress
+from itertools import accumulate, compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,19 +28,32 @@ LEAP_RETURN = 0.15  # seconds within which it comes back
 FLICKER_MEMORY = 2.0  # seconds for which poses stay unusable after that
 
 
-class JointStream:
-    """Positions are in radians or metres, and times in seconds. `wraps` marks the joints that are angles."""
+class _Flicker(NamedTuple):
+    start: float
+    until: float
+    first_joint: int  # from which on the joints are not to be trusted
 
-    def __init__(self, joints: Sequence[str], wraps: BoolArray, counts: Counter[str]) -> None:
+
+class JointStream:
+    """Positions are in radians or metres, and times in seconds. `wraps` marks the joints that are angles.
+
+    `arms` counts the joints of each arm, which come first. Any after them are spare: none is missed until one of them
+    has come, and their faults spoil no others. An arm of which only some joints have ever come is a fault in the
+    set-up, and spoils them all.
+    """
+
+    def __init__(self, joints: Sequence[str], wraps: BoolArray, arms: Sequence[int], counts: Counter[str]) -> None:
         self.joints = joints
         self.started = math.inf  # the time of the first pose
         self._wraps = wraps
+        self._needed = sum(arms) or len(joints)
+        self._arms = [slice(*ends) for ends in pairwise(accumulate(arms, initial=0))]
         self._counts = counts
         self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
         self._heard = [-math.inf] * len(joints)  # when each joint last came
         self._positions = [math.nan] * len(joints)  # and where it stood
         self._leaps = [(-math.inf, 0.0)] * len(joints)  # the time and size of its last leap
-        self._flickers = [[-math.inf, -math.inf]]  # from, until
+        self._flickers = [_Flicker(-math.inf, -math.inf, 0)]
         self._rows: list[float] = []  # for each message its time, then each joint's position or NaN
         self._kept: FloatArray = np.empty((0, 1 + len(joints)))
         self._taken_until = -math.inf
@@ -52,10 +66,16 @@ class JointStream:
 
     @property
     def flickers_until(self) -> float:
-        return self._flickers[-1][1]
+        return self._flickers[-1].until
+
+    @property
+    def lacks_spares(self) -> bool:
+        """Whether there are spare joints, and none has ever come."""
+        return max(self._heard[self._needed :], default=0.0) == -math.inf
 
     def missing(self, since: float) -> list[str]:
-        return [joint for joint, heard in zip(self.joints, self._heard, strict=True) if heard < since]
+        expected = self._needed if self.lacks_spares else len(self.joints)
+        return [self.joints[joint] for joint in range(expected) if self._heard[joint] < since]
 
     def select(self, names: Sequence[str], positions: Sequence[float]) -> tuple[list[int], list[float]] | None:
         """Which of our joints a message holds and where they stand, or None if it is of no use."""
@@ -65,8 +85,9 @@ class JointStream:
         ours, places = self._layouts.get(tuple(names)) or self._add_layout(tuple(names))
         values = [positions[place] for place in places] if len(positions) >= len(names) else [math.nan] * len(ours)
         if not sum(map(abs, values)) < FARTHEST_POSITION or len(positions) < len(names):  # NaN fails the first too
-            self._counts[SKIPPED if ours else f"{SKIPPED} of other joints"] += 1
             usable = [abs(value) < FARTHEST_POSITION for value in values]
+            needed = any(joint < self._needed and not good for joint, good in zip(ours, usable, strict=True))
+            self._counts[SKIPPED if needed else f"{SKIPPED} of other joints"] += 1
             ours, values = list(compress(ours, usable)), list(compress(values, usable))
         return (ours, values) if ours else None
 
@@ -102,10 +123,12 @@ class JointStream:
             new_poses[:, joint] = _interpolated(times, poses[:, joint], new_times, self._wraps[joint])
         if self.started == math.inf:
             self.started = float(new_times[0])
-        for start, end in self._flickers:
+        if any(min(self._heard[arm]) == -math.inf < max(self._heard[arm]) for arm in self._arms):
+            new_poses[:] = np.nan
+        for start, end, first_joint in self._flickers:
             if end > new_times[0]:
-                new_poses[(new_times >= start) & (new_times < end)] = np.nan
-        self._flickers = [span for span in self._flickers if span[1] > until] or self._flickers[-1:]
+                new_poses[(new_times >= start) & (new_times < end), first_joint:] = np.nan
+        self._flickers = [span for span in self._flickers if span.until > until] or self._flickers[-1:]
         return new_times, new_poses
 
     def _add_layout(self, names: tuple[str, ...]) -> tuple[list[int], list[int]]:
@@ -126,8 +149,9 @@ class JointStream:
             if step * last_step < 0 and time - last_time < LEAP_RETURN:
                 if last_time > self.flickers_until:
                     self._counts["spells of flicker between two publishers"] += 1
-                    self._flickers.append([min(last_time, time), time])
-                self._flickers[-1][1] = time + FLICKER_MEMORY
+                    self._flickers.append(_Flicker(min(last_time, time), time, self._needed))
+                start, _, first_joint = self._flickers[-1]
+                self._flickers[-1] = _Flicker(start, time + FLICKER_MEMORY, first_joint if joint >= self._needed else 0)
 
 
 def _interpolated(times: FloatArray, positions: FloatArray, wanted: FloatArray, wraps: bool) -> FloatArray:

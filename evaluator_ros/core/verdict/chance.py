@@ -9,19 +9,21 @@ the smoothness that real motion has.
 
 import numpy as np
 
-from evaluator_ros.arrays import BoolArray, FloatArray, IntArray, RecordArray
-from evaluator_ros.core.model.windows import STILL_SPEED, State
+from evaluator_ros.arrays import BoolArray, FloatArray, IntArray
+from evaluator_ros.core.model.windows import STILL_SPEED, State, Windows
 from evaluator_ros.core.timing.grid import runs
 
 EDGE_FRAMES = 15  # how far from an utterance's edge the mere starting or stopping of motion can be seen
 SHORTEST_REST = 5  # frames
+RARELY = 0.05  # share of the frames
 
 
-def frame_classes(windows: RecordArray, speaking: BoolArray) -> IntArray:
+def frame_classes(block: Windows) -> IntArray:
     """A number for each frame, shared by the frames that may trade their motion."""
-    kinds = 2 * (2 * EDGE_FRAMES + 1)
-    places = _places(speaking) * kinds + _places(_rests_in_pauses(windows))
-    return np.asarray(np.where(np.isnan(windows["hand_speed"]), -1, 2 * places + (windows["state"] == State.STILL)))
+    kinds, windows = 2 * (2 * EDGE_FRAMES + 1), block.records
+    places = _places(block.speaking) * kinds + _places(_rests_in_pauses(block))
+    classes = 4 * places + 2 * np.isnan(windows["hand_speed"]) + (windows["state"] == State.STILL)
+    return np.where(np.isnan(block.activity), -1, classes)
 
 
 def _places(flags: BoolArray) -> IntArray:
@@ -35,9 +37,11 @@ def _places(flags: BoolArray) -> IntArray:
     return np.asarray(2 * (distance + EDGE_FRAMES) + flags)
 
 
-def _rests_in_pauses(windows: RecordArray) -> BoolArray:
+def _rests_in_pauses(block: Windows) -> BoolArray:
     """Where the body stops while the voice does, however briefly. A rest between strokes, amid words, is timing."""
-    resting = windows["hand_speed"] < STILL_SPEED
+    windows = block.records
+    hands_rest = windows["hand_speed"] < STILL_SPEED  # they count alone, unless they leave the gestures to the head
+    resting = hands_rest if (windows["hand_speed"] >= STILL_SPEED).mean() > RARELY else block.activity < STILL_SPEED
     for start, stop in runs(resting):
         if resting[start] and (stop - start < SHORTEST_REST or np.isfinite(windows["f0"][start:stop]).mean() > 0.25):
             resting[start:stop] = False

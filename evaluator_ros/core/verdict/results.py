@@ -1,9 +1,11 @@
 """What the pipeline gives back. Times are in seconds; whatever could not be measured is NaN."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
 
 from evaluator_ros.arrays import FloatArray, RecordArray
+from evaluator_ros.core.signals.motion import PARTS
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,14 @@ class LagCurve:
 
 
 @dataclass(frozen=True)
+class Part:
+    """The figures of the hands or the head alone. `lag` is in seconds."""
+
+    synchrony: float = nan
+    lag: float = nan
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The summary of a recording, or of a live session so far. `lag` is in seconds: see docs/scores.md."""
 
@@ -42,6 +52,7 @@ class Verdict:
     cause: str = ""  # why there is no synchrony, when there is none
     lag_curve: LagCurve | None = field(default=None, repr=False, compare=False)
     sentence: str = ""  # the conclusion. Show this, and never word the figures anew
+    parts: Mapping[str, Part] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -52,3 +63,11 @@ class Result:
     verdict: Verdict
     windows: RecordArray
     utterances: list[Utterance]
+    tracked: Mapping[str, str] = field(default_factory=dict)  # the link or joint behind each point
+
+    def part_rows(self) -> list[tuple[str, float, float, str]]:
+        """Each part's name, synchrony and lag, and the links or joints behind it."""
+        return [
+            (name, part.synchrony, part.lag, ", ".join(filter(None, map(self.tracked.get, PARTS[name]))))
+            for name, part in self.verdict.parts.items()
+        ]

@@ -55,7 +55,7 @@ class Session:
     def verdict(self) -> Verdict:
         if self._verdict is None:
             self._open = [Windows.join(self._open)]
-            self._verdict = weigh(self._total(self._open[0]))
+            self._verdict = weigh(self._total(self._open[0]), self._model.spec.parts)
         return self._verdict
 
     def _keep(self, windows: Windows) -> None:
