@@ -67,7 +67,7 @@ class Watch:
 
 def soak_pipeline(shared, hours):
     pepper, live, watch = Pepper(shared), LivePipeline(load_model()), Watch()
-    live.set_body(read_urdf(pepper.urdf))
+    live.set_body(read_urdf(pepper.urdf, live.model.spec.points))
     faults = itertools.cycle(["no joints", "no audio", "stall and burst", "clock back", "clock forward"])
     fault, clock, next_fault, mends, next_step = "", START, PIPELINE_PERIOD, 0.0, 0.0
     for due, topic, data in pepper.events(pepper.chunks, pepper.poses.tolist()):

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn.functional import conv1d
 
 
 class Context:
@@ -11,8 +12,7 @@ class Context:
     """
 
     def __init__(self, features: Tensor, reach: int, stride: int = 1) -> None:
-        centres = torch.arange(reach, features.shape[1] - reach, stride)
-        self._neighbours = centres[:, None] + torch.arange(-reach, reach + 1)
+        self._picker, self._stride = torch.eye(2 * reach + 1)[:, None], stride
         missing = features[..., 0].isnan()
         self.features = torch.where(missing[..., None], 0.0, features)
         self.frame_known = (~missing).float()
@@ -21,7 +21,8 @@ class Context:
         self._shares = self.known / self.known.sum(-1, keepdim=True).clamp(min=1)
 
     def view(self, values: Tensor) -> Tensor:
-        return values[:, self._neighbours]
+        # A convolution that only copies: in onnxruntime it is several times as fast as indexing.
+        return conv1d(values[:, None], self._picker, stride=self._stride).transpose(1, 2).contiguous()
 
     def mean(self, view: Tensor) -> Tensor:
         return (view * self._shares).sum(-1, keepdim=True)

@@ -44,7 +44,7 @@ def study(tmp_path_factory):
     voice = sum(np.sin(2 * np.pi * 140 * harmonic * times) / harmonic for harmonic in range(1, 6))
     for clip in range(CLIPS + 1):
         soundfile.write(folder / f"audio/clip{clip}.wav", voice * (0.03 + 0.3 * stresses(clip, times)), RATE)
-        write_motion(folder / f"timely/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip, t + 0.2))
+        write_motion(folder / f"timely/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip, t + 0.13))
         write_motion(folder / f"random/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip + 50, t))
         write_motion(folder / f"frozen/clip{clip}.csv", np.zeros_like)
         shutil.copy(folder / f"timely/clip{clip}.csv", folder / HOSTILE)
@@ -55,7 +55,7 @@ def study(tmp_path_factory):
 
 
 def compare(study, *options, systems=SYSTEMS, where=("--jobs", "1")):
-    arguments = ["--audio", study / "audio", *(study / name for name in systems), "--model", "unfitted", *options]
+    arguments = ["--audio", study / "audio", *(study / name for name in systems), "--model", "open", *options]
     return main(["compare", *map(str, arguments), *where])
 
 

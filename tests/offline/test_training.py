@@ -1,6 +1,8 @@
 import math
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 from performances import evaluator
 
@@ -11,7 +13,7 @@ from evaluator_ros.errors import InputError
 torch = pytest.importorskip("torch")
 
 from evaluator_ros.offline.dataset.folder import read_dataset  # noqa: E402
-from evaluator_ros.offline.shipped import unfitted_model  # noqa: E402
+from evaluator_ros.offline.export import load_weights  # noqa: E402
 from evaluator_ros.offline.training.examples import load_examples  # noqa: E402
 from evaluator_ros.offline.training.recipes import DEFAULT, THESIS, THESIS_LSTM  # noqa: E402
 from evaluator_ros.offline.training.trainer import train  # noqa: E402
@@ -50,7 +52,9 @@ def test_fine_tuning_starts_from_the_model_and_remembers_its_speakers(capsys, da
     _, (tuned,), _ = evaluator(capsys, *arguments, tmp_path / "tuned.onnx", "--fine-tune", "default")
     assert tuned["validation_loss"] < fresh["validation_loss"]
     assert load_model(tmp_path / "tuned.onnx").speakers > load_model().speakers
-    assert "cannot be fine-tuned" in evaluator(capsys, *arguments, tmp_path / "x.onnx", "--fine-tune", "unfitted")[2]
+    for name, words in (("unfitted", "cannot be fine-tuned"), ("towers", "Train it anew")):
+        stored = Path(__file__).parents[1] / f"stored/{name}-format-1.onnx"
+        assert words in evaluator(capsys, *arguments, tmp_path / "x.onnx", "--fine-tune", stored)[2]
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(examples, tmp_path):
@@ -92,5 +96,17 @@ def test_the_thesis_recipes_export_and_run(clips, dataset, recipe):
     assert math.isfinite(verdict.synchrony)
 
 
-def test_the_shipped_unfitted_model_is_what_the_code_says(clips):
-    assert scored(clips, unfitted_model()).score == pytest.approx(scored(clips, "unfitted").score, abs=1e-5)
+@pytest.mark.parametrize("name", ["default", "open", "head"])
+def test_a_shipped_model_is_what_the_code_makes_of_the_shipped_weights(examples, name):
+    model, network = load_model(name), DEFAULT.build().eval()
+    fixed = {key: weights.clone() for key, weights in network.named_parameters() if not weights.requires_grad}
+    load_weights(network, model)
+    assert all(torch.equal(network.state_dict()[key], weights) for key, weights in fixed.items())
+    frames = examples["train"][0].frames
+    codes = network(torch.tensor(frames.speech)[None], torch.tensor(frames.motion)[None])
+    for ours, shipped in zip(codes, model.encode(frames.speech, frames.motion), strict=True):
+        np.testing.assert_allclose(ours[0].detach(), shipped, atol=1e-4)
+
+
+def test_the_open_model_has_met_nobody():
+    assert load_model("open").speakers == {"ljspeech", "espeak"}
