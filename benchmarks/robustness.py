@@ -3,7 +3,7 @@
 import numpy as np
 from _changes import gazing_head, on_pepper, through_mp3, vocoded, with_motor_noise
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from scipy.signal import resample_poly
 
 from evaluator_ros.core.pipeline.evaluation import score_frames
@@ -94,7 +94,10 @@ def main():
             whole = Frames.join([frames, frames.padding(2)]).cut(0, len(corpus.frames[clip].f0))
             changed.setdefault(question, {}).setdefault(name, {})[clip] = whole
 
-    entries = [Entry(name, [corpus.bench.outcomes(corpus.folds, each)]) for name, each in changed["accuracy"].items()]
+    with parallel_config(n_jobs=-1):
+        entries = [
+            Entry(name, [corpus.bench.outcomes(corpus.folds, each)]) for name, each in changed["accuracy"].items()
+        ]
     keys = "paired_3s", "paired_8s"
     rows = []
     for record in corpus.bench.records(entries):
