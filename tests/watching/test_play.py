@@ -8,12 +8,12 @@ from std_msgs.msg import String
 
 from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.core.signals.motion import HANDS, HEAD, Motion
-from evaluator_ros.demo.acts import ROBOT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_motion
 from evaluator_ros.files.recording import Recording
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import AudioChunk
+from evaluator_ros.offline.simulator.actor import TALKER
 from evaluator_ros.play.performance import open_performance
 from evaluator_ros.play.puppet import make_puppet
 
@@ -32,7 +32,7 @@ def files(tmp_path):
 
 def test_a_late_subscriber_gets_every_sample_at_its_time(files):
     chunks, states, descriptions = [], [], []
-    with Process("play", *files, "--urdf", ROBOT, "--ros-args", "-r", "__ns:=/played") as play:
+    with Process("play", *files, "--urdf", TALKER, "--ros-args", "-r", "__ns:=/played") as play:
         play.wait_for("Waiting for subscribers to /played/audio and /played/joint_states")
         with ros_node("/played") as node:
             latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -42,7 +42,7 @@ def test_a_late_subscriber_gets_every_sample_at_its_time(files):
             spin_until(node, lambda: play.popen.poll() is not None)
         assert play.wait() == 0
 
-    assert [message.data for message in descriptions] == [ROBOT.read_text()]
+    assert [message.data for message in descriptions] == [TALKER.read_text()]
     np.testing.assert_array_equal(np.concatenate([chunk.data for chunk, _ in chunks]), SAMPLES)
     stamps = np.array([to_seconds(chunk.header.stamp) for chunk, _ in chunks])
     first_samples = np.cumsum([0] + [len(chunk.data) for chunk, _ in chunks[:-1]])
@@ -63,7 +63,7 @@ def test_joint_angles_play_without_a_urdf(files):
 
 def test_a_wrong_frame_rate_is_refused(files):
     with pytest.raises(InputError, match=r"1\.0 s but the motion 10\.0 s.*--fps"):
-        open_performance(Recording(*files, ROBOT, fps=1.0))
+        open_performance(Recording(*files, TALKER, fps=1.0))
 
 
 def test_a_missing_file_gets_one_message(files):
