@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from evaluator_ros.cli.main import main
 
 RATE, FPS, SECONDS, CLIPS = 16_000, 30, 8, 6
 HOSTILE = "=1+<script>$\\bad$"
+MODEL = Path(__file__).parents[1] / "stored/unfitted-format-1.onnx"  # a fixed rule, which these hums and circles suit
 SYSTEMS = ["timely", HOSTILE, "random", "frozen"]
 
 
@@ -44,7 +46,7 @@ def study(tmp_path_factory):
     voice = sum(np.sin(2 * np.pi * 140 * harmonic * times) / harmonic for harmonic in range(1, 6))
     for clip in range(CLIPS + 1):
         soundfile.write(folder / f"audio/clip{clip}.wav", voice * (0.03 + 0.3 * stresses(clip, times)), RATE)
-        write_motion(folder / f"timely/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip, t + 0.13))
+        write_motion(folder / f"timely/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip, t + 0.2))
         write_motion(folder / f"random/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip + 50, t))
         write_motion(folder / f"frozen/clip{clip}.csv", np.zeros_like)
         shutil.copy(folder / f"timely/clip{clip}.csv", folder / HOSTILE)
@@ -55,7 +57,7 @@ def study(tmp_path_factory):
 
 
 def compare(study, *options, systems=SYSTEMS, where=("--jobs", "1")):
-    arguments = ["--audio", study / "audio", *(study / name for name in systems), "--model", "open", *options]
+    arguments = ["--audio", study / "audio", *(study / name for name in systems), "--model", MODEL, *options]
     return main(["compare", *map(str, arguments), *where])
 
 

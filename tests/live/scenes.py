@@ -7,8 +7,9 @@ import numpy as np
 import soundfile
 from scipy.signal import resample_poly
 
-from evaluator_ros.api import score_arrays
+from evaluator_ros.api import Motion, score_motions
 from evaluator_ros.body.urdf import parse_urdf
+from evaluator_ros.core.signals.motion import BODY, HANDS
 from evaluator_ros.files.joint_table import read_joint_table
 
 RATE = 16_000
@@ -60,9 +61,11 @@ class Scene:
 @cache
 def from_file(scene):
     """What the scene scores as a file: the result that every way of sending it must match."""
-    body, times = parse_urdf(scene.urdf), np.arange(0, scene.seconds, 0.01)
+    body, times = parse_urdf(scene.urdf, BODY), np.arange(0, scene.seconds, 0.01)
+    if not set(body.joints) <= set(scene.names):
+        body = parse_urdf(scene.urdf, HANDS)
     positions = scene.positions(times)[:, [scene.names.index(name) for name in body.joints]]
-    return score_arrays(scene.samples, RATE, body.points(positions), 100)
+    return score_motions(scene.samples, RATE, [Motion(times, body.points(positions), body.tracked)])[0]
 
 
 @cache

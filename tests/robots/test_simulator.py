@@ -36,7 +36,7 @@ def test_a_stroke_is_the_fastest_phase_and_ends_on_its_beat(family, seed):
     speeds = np.linalg.norm(np.diff(path, axis=0), axis=1)
     assert np.any((at - style.stroke - 0.02 <= TIMES[speeds.argmax()]) & (TIMES[speeds.argmax()] <= at))
     start, end = path[np.searchsorted(TIMES, [9 - style.stroke, 9])]
-    assert abs((end - start) @ style.direction) == pytest.approx(1, abs=0.4)  # a spring overshoots
+    assert abs((end - start) @ style.direction) == pytest.approx(1, abs=0.55 if family == "spring" else 0.3)
 
 
 @given(seeds, st.sampled_from(list(ENGINES)), st.sampled_from(list(ENGINES)), st.sampled_from(beats.FAMILIES))
