@@ -19,7 +19,7 @@ from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.export import load_weights
 from evaluator_ros.offline.simulator.actor import TALKER
-from evaluator_ros.offline.simulator.corpus import Simulation, write_corpus
+from evaluator_ros.offline.simulator.corpus import CLIPS, Simulation, write_corpus
 from evaluator_ros.offline.training.distil import distil
 from evaluator_ros.offline.training.recipes import DEFAULT, ROBOTS, THESIS, Recipe
 from evaluator_ros.offline.validation.folds import train_on_clips
@@ -49,7 +49,7 @@ def rebuild(people: Path, urdfs: list[Path], work: Path) -> None:
 
 
 def _simulated(folder: Path, clips: int, simulation: Simulation) -> Path:
-    return folder / "clips.csv" if folder.exists() else write_corpus(folder, clips, simulation)
+    return folder / CLIPS if folder.exists() else write_corpus(folder, clips, simulation)
 
 
 def _train(recipe: Recipe, table: Path, work: Path) -> Model:

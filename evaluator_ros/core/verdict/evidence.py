@@ -36,7 +36,7 @@ def gather_evidence(model: Model, block: Windows, seed: int) -> Evidence:
     windows, random = block.records, np.random.default_rng(seed)
     scored = np.flatnonzero(windows["state"] == State.OK)
     correlations = windows["correlation"][scored]
-    # Evenly spread turns leave less to luck than random ones; their order is what differs between blockes.
+    # Evenly spread turns leave less to luck than random ones; their order is what differs between blocks.
     turns = np.concatenate([[0], random.permutation(model.null_draws) + 1]) / (model.null_draws + 1)
     partners = wrong_pairings(frame_classes(block), turns)
     sides = block.speech_codes, block.motion_codes
