@@ -25,17 +25,6 @@ SIGNS = np.array([[1, 1, 1, 1], [1, -1, -1, -1]])  # and likewise its angles
 SERVO_HZ, SERVO_LAG = 50, 0.05  # seconds
 
 
-def vocoded(samples, changes):
-    """The speech resynthesised by WORLD, once for each function of its F0 contour."""
-    import pyworld
-
-    signal = samples.astype(float)
-    f0, times = pyworld.dio(signal, RATE, frame_period=10)
-    f0 = pyworld.stonemask(signal, f0, times, RATE)
-    envelope, noise = pyworld.cheaptrick(signal, f0, times, RATE), pyworld.d4c(signal, f0, times, RATE)
-    return [pyworld.synthesize(change(f0), envelope, noise, RATE, 10)[: len(samples)] for change in changes]
-
-
 def through_mp3(samples):
     file = io.BytesIO()
     soundfile.write(file, samples, RATE, format="MP3")
@@ -96,7 +85,7 @@ def on_pepper(clip, robot, by_hands):
 def gazing_head(motion, random):
     """Where the nose would be if the head only tracked faces."""
     times = np.arange(0, motion.seconds + 0.1, 0.01)
-    (turns,) = gaze(times, None, None, 1, random)
+    (turns,) = gaze(times, None, None, ["head"], random)
     return interp1d(times, Rotation.from_rotvec(0.2 * turns).apply(ON_HEAD["head"]), axis=0)(motion.times)
 
 

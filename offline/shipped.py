@@ -26,25 +26,25 @@ from evaluator_ros.offline.validation.folds import train_on_clips
 
 MODELS = Path(str(files("evaluator_ros.models")))
 VOICES = ("ljspeech", "espeak")  # john is left out, for the benchmarks
-SCRIPTED_CLIPS, LIVELY_CLIPS, LESSONS = 384, 128, 160
+SCRIPTED_CLIPS, LIVELY_CLIPS, LESSONS = 1920, 128, 240
 OPEN = replace(DEFAULT, spec=replace(DEFAULT.spec, name="open"), epochs=5, weight_decay=4.0)
 
 
 def rebuild(people: Path, urdfs: list[Path], work: Path) -> None:
     """Each recipe learns from every speaker; its accuracy is measured apart, by cross-validation."""
     simulation = Simulation(VOICES, [TALKER, *urdfs])
-    scripted = _simulated(work / "scripted", SCRIPTED_CLIPS, simulation)
+    scripted = _simulated(work / "scripted", SCRIPTED_CLIPS, replace(simulation, seconds=30, robots_a_voice=5))
     lively = _simulated(work / "lively", LIVELY_CLIPS, replace(simulation, casts=[("lively", "lively")], seed=1))
     voices = list(dict.fromkeys(clip.recording.audio for clip in read_clips(scripted)[0]))
 
     _store_weights("listener", distil(voices[:LESSONS]))
     robots, thesis = Parallel()(delayed(_train)(*job, work) for job in ((ROBOTS, scripted), (THESIS, people)))
-    load_weights(expert := ROBOTS.build(), robots)
-    _store_weights("robots", expert)
+    load_weights(network := ROBOTS.build(), robots)
+    _store_weights("robots", network.get_submodule("expert"))
     default, unencumbered = Parallel()(delayed(_train)(*job, work) for job in ((DEFAULT, people), (OPEN, lively)))
     for model in (default, _head_alone(default), unencumbered, thesis):
-        with atomic_output(MODELS / f"{model.spec.name}.onnx") as partial:
-            partial.write_bytes(model.onnx)
+        with atomic_output(MODELS / f"{model.spec.name}.onnx") as file:
+            file.write_bytes(model.onnx)
         print(model.label)
 
 
@@ -58,8 +58,8 @@ def _train(recipe: Recipe, table: Path, work: Path) -> Model:
 
 
 def _store_weights(name: str, network: nn.Module) -> None:
-    with atomic_output(MODELS / f"{name}.npz") as partial:
-        np.savez(partial, **{key: weights.numpy() for key, weights in network.state_dict().items()})
+    with atomic_output(MODELS / f"{name}.npz") as file:
+        np.savez(file, **{key: weights.numpy() for key, weights in network.state_dict().items()})
 
 
 def _head_alone(model: Model) -> Model:

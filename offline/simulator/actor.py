@@ -67,7 +67,7 @@ def perform(
     commands = np.tile(rest, (len(times), 1))
     for role, limbs in ((hands, arms), (head, ["head"] * ("head" in robot.tracked))):
         # Its author has allowed for the servos, so it is the limb and not the command that is on time.
-        paths = ENGINES[role.engine](times + servo_lag - lag, speech, role.style, len(limbs), random)
+        paths = ENGINES[role.engine](times + servo_lag - lag, speech, role.style, limbs, random)
         for limb, path in zip(limbs, paths, strict=True):
             idle = role.sway * sway(times, random.uniform(0.2, 1.0), random)
             commands += role.size * (path + idle) @ _joints_a_unit(robot, rest, limb).T

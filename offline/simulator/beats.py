@@ -97,7 +97,9 @@ def follow(times: FloatArray, moves: list[Move], family: str) -> FloatArray:
         poses, distinct = goals.repeat(2, axis=0)[1:-1], np.diff(keys, prepend=-np.inf) > 0.01
         keys, poses = keys[distinct], poses[distinct]
         # Keys inside the rests too, as an animator sets them, or a plain spline would swing wide through each.
-        filled = np.union1d(keys, [time for time in times[::10] if np.abs(keys - time).min() > 0.15])
+        spare = times[::10]
+        crowded = np.searchsorted(keys, spare - 0.15) < np.searchsorted(keys, spare + 0.15, side="right")
+        filled = np.union1d(keys, spare[~crowded])
         poses = np.transpose([np.interp(filled, keys, axis) for axis in poses.T])
         return np.asarray((CubicSpline if family == "spline" else PchipInterpolator)(filled, poses)(times))
     steps = np.zeros((len(times), 3))

@@ -23,7 +23,7 @@ from evaluator_ros.offline.simulator.voices import Synthesiser, monologues, synt
 
 CLIPS = "clips.csv"
 COLUMNS = ("audio", "motion", "urdf", "speaker", "source", "kind", "hands", "head", "family", "lag", "stresses")
-VOICES_A_TEXT, ROBOTS_A_VOICE = 4, 2  # synthesis is the slow part, so each text is used again
+VOICES_A_TEXT = 4  # synthesis is the slow part, so each text is used again
 # The engines of the hands and the head, where the user chooses none. One part at least is on time.
 CASTS = (
     *[("beats", "beats")] * 4,
@@ -43,6 +43,7 @@ class Simulation:
     seconds: float = 60.0
     lag: float = 0.0
     seed: int = 0
+    robots_a_voice: int = 2
 
 
 def write_corpus(folder: Path, clips: int, simulation: Simulation) -> Path:
@@ -52,7 +53,7 @@ def write_corpus(folder: Path, clips: int, simulation: Simulation) -> Path:
     for urdf in simulation.urdfs:
         read_urdf(urdf, POINTS)  # refused now, if it will be
     speakers = [(voice, synthesiser(voice)) for voice in simulation.voices]
-    size = min(VOICES_A_TEXT * ROBOTS_A_VOICE, math.ceil(clips / len(speakers)))
+    size = min(VOICES_A_TEXT * simulation.robots_a_voice, math.ceil(clips / len(speakers)))
     with atomic_output(folder) as partial:
         partial.mkdir()
         for number, urdf in enumerate(simulation.urdfs):
@@ -72,16 +73,16 @@ def _write_clips(
     folder: Path, numbers: range, voice: str, speak: Synthesiser, simulation: Simulation
 ) -> list[Sequence[object]]:
     random, rows = np.random.default_rng([simulation.seed, numbers[0]]), list[Sequence[object]]()
-    firsts = numbers[::ROBOTS_A_VOICE]
+    firsts, robots = numbers[:: simulation.robots_a_voice], [read_urdf(urdf, POINTS) for urdf in simulation.urdfs]
     for first, speech in zip(firsts, islice(monologues(speak, simulation.seconds, random), len(firsts)), strict=True):
         audio, stresses = f"voice_{first}.flac", f"voice_{first}.stresses.csv"
         soundfile.write(folder / audio, speech.samples.clip(-1, 1), RATE)
         write_csv(folder / stresses, ["time"], speech.stresses.round(3)[:, None].tolist())
-        for number in range(first, min(first + ROBOTS_A_VOICE, numbers.stop)):
-            urdf, family = f"robot_{random.integers(len(simulation.urdfs))}.urdf", random.choice(simulation.families)
+        for number in range(first, min(first + firsts.step, numbers.stop)):
+            body, family = random.integers(len(robots)), random.choice(simulation.families)
             cast, motion = simulation.casts[int(random.integers(len(simulation.casts)))], f"joints_{number}.csv"
-            robot, roles = read_urdf(folder / urdf, POINTS), draw_roles(*cast, family, random)
-            joints = perform(robot, speech, *roles, random, simulation.lag)
+            urdf, roles = f"robot_{body}.urdf", draw_roles(*cast, family, random)
+            joints = perform(robots[body], speech, *roles, random, simulation.lag)
             table = np.column_stack([joints.times, joints.positions]).round(5)
             write_csv(folder / motion, ["time", *joints.names], table.tolist())
             rows.append(

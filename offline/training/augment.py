@@ -6,22 +6,26 @@ from torch import Tensor
 
 from evaluator_ros.arrays import FloatArray
 
-TEMPO_RANGE = 0.33  # log of the factor by which a stretch is at most sped up or slowed down
-TIMING_SPREAD = 0.6  # frames by which the motion is moved against the speech
+
+def other_timing(
+    offsets: FloatArray, tempo_range: float, spread: float, random: np.random.Generator
+) -> tuple[FloatArray, FloatArray]:
+    """The frame offsets at which to cut the speech and the motion.
+
+    `tempo_range` is the log of the most that a stretch is sped up or slowed down by, and `spread` the frames by which
+    its motion is moved against its speech.
+    """
+    stretched = offsets * np.exp(random.uniform(-tempo_range, tempo_range, (len(offsets), 1)))
+    return stretched, stretched + random.normal(0, spread, (len(offsets), 1))
 
 
-def other_timing(offsets: FloatArray, random: np.random.Generator) -> tuple[FloatArray, FloatArray]:
-    """The frame offsets at which to cut the speech and the motion."""
-    stretched = offsets * np.exp(random.uniform(-TEMPO_RANGE, TEMPO_RANGE, (len(offsets), 1)))
-    return stretched, stretched + random.normal(0, TIMING_SPREAD, (len(offsets), 1))
-
-
-def other_voice(speech: Tensor) -> Tensor:
-    """More or less dynamic range, and a clearer or rougher voice. Loudness, F0 and periodicity come first."""
+def other_voice(speech: Tensor, noise: float) -> Tensor:
+    """More or less dynamic range, and a clearer or rougher voice. The listener's sounds get `noise`."""
     loudness, f0, periodicity = speech[..., :3].unbind(-1)
     loudness = loudness * _factors(0.3, len(speech), 1) + 1.5 * torch.randn_like(loudness)
     periodicity = periodicity * _factors(0.15, len(speech), 1) + 0.05 * torch.randn_like(periodicity)
-    return torch.cat([torch.stack([loudness, f0, periodicity.clamp(0, 1)], -1), speech[..., 3:]], -1)
+    sounds = speech[..., 3:] + noise * torch.randn_like(speech[..., 3:])
+    return torch.cat([torch.stack([loudness, f0, periodicity.clamp(0, 1)], -1), sounds], -1)
 
 
 def other_body(motion: Tensor) -> Tensor:

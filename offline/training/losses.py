@@ -10,20 +10,31 @@ from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.offline.networks.network import Network
-from evaluator_ros.offline.networks.towers import CUE_REACH, Described, TowerPair, Towers, describe_parts
+from evaluator_ros.offline.networks.towers import CUE_REACH, LOOKS, Described, OneExpert, Towers, describe_parts
 from evaluator_ros.offline.training import augment
 from evaluator_ros.offline.training.pool import Pool
-from evaluator_ros.offline.training.scripted import scripted_motion
+from evaluator_ros.offline.training.scripted import CASTS, robot_motion
 
 THESIS_BATCH = 2560
-GROUPS, STRETCHES = 4, 12  # speakers in a batch of the towers, and stretches of each
 STRIDE = 2  # neighbouring codes are much alike, so training makes only every other one
 CUT_SHORT = 0.3  # share of windows that lose an end, as those at the edge of a short clip do
 SHORT_GROUP = 1000  # frames, below which a speaker is drawn about in proportion to them
-SCRIPTED_FRAMES = 2 * CUE_REACH + 25
-NEAR_SHIFTS = torch.tensor(
-    [0, -10, -8, -6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 8, 10]
-)  # in codes; the true one first
+ROUTED_STRETCHES = 48
+NATURAL_WEIGHT = 2.0  # strangers move in more ways than the router has seen; any more would cost faint robots
+NEAR_SHIFTS = torch.tensor([0, *range(1, 7), 8, 10, *range(-6, 0), -8, -10])  # in codes; the true one first
+
+
+class _Draw(NamedTuple):
+    """How a batch of the towers is made up, and how far it is augmented."""
+
+    groups: int  # speakers, or robots
+    stretches: int  # of each
+    tempo_range: float
+    timing_spread: float
+    sound_noise: float
+
+
+_OF_PEOPLE, _OF_ROBOTS = _Draw(4, 12, 0.33, 0.6, 0.0), _Draw(12, 4, 0.2, 0.3, 0.3)
 
 
 def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
@@ -42,44 +53,45 @@ def window_loss(network: Network, matched: Pool, mismatched: Pool, random: np.ra
 
 
 def people_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
-    """The paired test for the expert on people, while the router learns to tell their motion from scripted motion."""
+    """The paired test for the expert on people, while the router learns to tell their motion from robots'."""
     assert isinstance(network, Towers)
-    batch = _draw_batch(network, matched, random)
-    robots = scripted_motion()
-    starts = random.integers(len(robots) - SCRIPTED_FRAMES, size=(GROUPS * STRETCHES, 1))
-    scripted = describe_parts(augment.other_body(robots[starts + np.arange(SCRIPTED_FRAMES)]), 2 * STRIDE)
-    routing = _routing_loss(network, batch.parts, -1) + _routing_loss(network, scripted, 1)
+    batch = _draw_batch(network, matched, _OF_PEOPLE, random)
+    routing = NATURAL_WEIGHT * _routing_loss(network, batch.parts, "natural")
+    for look in CASTS:
+        motion, frames = robot_motion(look), np.arange(2 * CUE_REACH + 25)
+        starts = random.integers(len(motion) - len(frames), size=(ROUTED_STRETCHES, 1))
+        routing += _routing_loss(network, describe_parts(augment.other_body(motion[starts + frames]), 4), look)
     return _paired_loss(batch) + routing
 
 
 def robot_loss(network: Network, matched: Pool, mismatched: Pool, random: np.random.Generator) -> Tensor:
     """The paired test, and a stroke's own moment against those around it, where its preparation and retraction lie."""
-    assert isinstance(network, TowerPair)
-    batch = _draw_batch(network, matched, random)
+    assert isinstance(network, OneExpert)
+    batch = _draw_batch(network, matched, _OF_ROBOTS, random)
     products, codes = torch.einsum("ntpc,nupc->nptu", batch.heard, batch.seen), torch.arange(batch.heard.shape[1])
     fits = products[..., codes, (codes + NEAR_SHIFTS[:, None]) % len(codes)].sum(-1)
-    return _paired_loss(batch) + softplus(fits[..., 1:] - fits[..., :1]).mean()
+    return _paired_loss(batch) + 0.5 * (fits.logsumexp(-1) - fits[..., 0]).mean()
 
 
 class _Batch(NamedTuple):
-    centres: IntArray
+    centres: IntArray  # shaped (groups, stretches)
     parts: list[Described]
     heard: Tensor
     seen: Tensor
 
 
-def _draw_batch(network: TowerPair, matched: Pool, random: np.random.Generator) -> _Batch:
+def _draw_batch(network: OneExpert, matched: Pool, draw: _Draw, random: np.random.Generator) -> _Batch:
     # A speaker with four times the minutes is drawn twice as often, but one with a few seconds is not drawn to death.
     sizes = np.array([len(group) for group in matched.groups])
     shares = sizes / np.sqrt(sizes + SHORT_GROUP)
-    groups = random.choice(len(shares), GROUPS, p=shares / shares.sum())
-    centres = np.concatenate([random.choice(matched.groups[group], STRETCHES) for group in groups])
-    offsets = _offsets(GROUPS, CUE_REACH + WINDOW_REACH, random).repeat(STRETCHES, axis=0)
-    heard_at, seen_at = augment.other_timing(offsets, random)
-    speech = augment.other_voice(matched.cut(matched.prepared, centres, heard_at))
+    groups = random.choice(len(shares), draw.groups, p=shares / shares.sum())
+    centres = np.concatenate([random.choice(matched.groups[group], draw.stretches) for group in groups])
+    offsets = _offsets(draw.groups, CUE_REACH + WINDOW_REACH, random).repeat(draw.stretches, axis=0)
+    heard_at, seen_at = augment.other_timing(offsets, draw.tempo_range, draw.timing_spread, random)
+    speech = augment.other_voice(matched.cut(matched.prepared, centres, heard_at), draw.sound_noise)
     parts = describe_parts(augment.other_body(matched.cut(matched.motion, centres, seen_at, blend=True)), STRIDE)
     heard, seen = network.learning_codes(speech, parts, STRIDE)
-    return _Batch(centres, parts, STRIDE * heard, seen)
+    return _Batch(centres.reshape(draw.groups, -1), parts, STRIDE * heard, seen)
 
 
 def _paired_loss(batch: _Batch) -> Tensor:
@@ -88,17 +100,17 @@ def _paired_loss(batch: _Batch) -> Tensor:
     Codes are made once and paired many times, which gives far more mismatches than the table lists. The loss is that
     of a logistic choice between two motions, so the sums come out as log-odds with no further calibration.
     """
-    heard, seen = (torch.unflatten(codes, 0, (GROUPS, STRETCHES)) for codes in (batch.heard, batch.seen))
+    heard, seen = (torch.unflatten(codes, 0, batch.centres.shape) for codes in (batch.heard, batch.seen))
     logits = torch.einsum("gitpc,gjtpc->pgij", heard, seen)
-    places = torch.from_numpy(batch.centres).view(GROUPS, STRETCHES)
+    places = torch.from_numpy(batch.centres)
     apart = (places[:, :, None] - places[:, None]).abs() > FPS
     losses: Tensor = softplus(logits - logits.diagonal(dim1=2, dim2=3)[..., None]) * apart
     return losses.sum() / apart.sum().clamp(min=1)
 
 
-def _routing_loss(network: Towers, parts: list[Described], sign: int) -> Tensor:
-    moving = torch.stack([part.gate for part in parts], 2)
-    losses: Tensor = softplus(-sign * network.scripted(parts)) * moving
+def _routing_loss(network: Towers, parts: list[Described], look: str) -> Tensor:
+    moving = torch.cat([part.gate for part in parts], 2)
+    losses = -network.looks(parts).log_softmax(-1)[..., LOOKS.index(look)] * moving
     return losses.sum() / moving.sum().clamp(min=1)
 
 

@@ -55,10 +55,10 @@ DEFAULT = Recipe(
 ONE_PART = [replace(DEFAULT, spec=replace(DEFAULT.spec, name=part, points=points)) for part, points in PARTS.items()]
 ROBOTS = replace(
     DEFAULT,
-    spec=replace(DEFAULT.spec, name="robots", speech_features=listener.FEATURES[:3], reach=towers.CUE_REACH),
-    build=towers.RobotTowers,
+    spec=replace(DEFAULT.spec, name="robots"),
+    build=towers.OneExpert,
     loss=losses.robot_loss,
-    epochs=12,
+    epochs=8,
     weight_decay=0.2,
 )
 THESIS = Recipe(

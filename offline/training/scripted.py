@@ -1,4 +1,4 @@
-"""What scripted motion looks like, for the router. It needs no speech, so any machine can make it in seconds."""
+"""What robots' motion looks like, for the router. It needs no speech, so any machine can make it in seconds."""
 
 from functools import cache
 
@@ -14,18 +14,19 @@ from evaluator_ros.offline.simulator.actor import TALKER, draw_roles, perform
 from evaluator_ros.offline.simulator.beats import TRAINED
 from evaluator_ros.offline.simulator.speech import RATE, Speech
 
-ROBOTS, SECONDS = 200, 12
-ENGINES = (*[("beats", "beats")] * 4, ("beats", "gaze"), ("canned", "beats"))  # of the hands and the head
+ROBOTS, SECONDS = 300, 12
+# For each look, the engines of the hands and the head.
+CASTS = {"scripted": (*[("beats", "beats")] * 5, ("canned", "beats")), "aimless": (("still", "gaze"),)}
 
 
 @cache
-def scripted_motion() -> Tensor:
+def robot_motion(look: str) -> Tensor:
     """Frames of `body_velocity`, of many robots one after another."""
     robot, random, frames = read_urdf(TALKER, POINTS), np.random.default_rng(0), []
     spec, silence = ModelSpec("scripted", "towers", (), ("body_velocity",), BODY), np.zeros(SECONDS * RATE, np.float32)
     for number in range(ROBOTS):
         speech = Speech(silence, (0.2 + random.exponential(0.45, 2 * SECONDS)).cumsum(), np.array([[0, SECONDS]]))
-        engines, family = ENGINES[number % len(ENGINES)], random.choice(TRAINED)
+        engines, family = CASTS[look][number % len(CASTS[look])], random.choice(TRAINED)
         joints = perform(robot, speech, *draw_roles(*engines, family, random), random)
         frames.append(frame_motion(spec, Motion(joints.times, robot.points(joints.positions), robot.tracked)).features)
     return torch.from_numpy(np.concatenate(frames))
