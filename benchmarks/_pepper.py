@@ -37,7 +37,7 @@ TYPES = {"audio": AUDIO_CHUNK, "joint_states": JOINT_STATE}
 class Pepper:
     def __init__(self, shared, hertz=100, joints=JOINTS):
         self.urdf = shared / "samples/robots/pepper.urdf"
-        speech = join([demo_speech()] * 5, [0] * 5)
+        speech = join([demo_speech()] * 2, [0, 0])
         samples = resample_poly(speech.samples, RATE, SPEECH_RATE).astype(np.float32)
         self.chunks = samples[: LAP_CHUNKS * CHUNK].reshape(-1, CHUNK)
         robot, roles = read_urdf(self.urdf, POINTS), plain_roles("beats", "beats")

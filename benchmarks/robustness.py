@@ -1,7 +1,7 @@
 """Can the score be thrown or gamed? Every speaker is scored by a model that never met them."""
 
 import numpy as np
-from _changes import gazing_head, on_pepper, through_mp3, vocoded, with_motor_noise
+from _changes import gazing_head, on_pepper, through_mp3, with_motor_noise
 from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
 from joblib import Parallel, delayed, parallel_config
 from scipy.signal import resample_poly
@@ -9,7 +9,9 @@ from scipy.signal import resample_poly
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import BODY, HANDS, HEAD, Motion
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.motion import read_urdf
+from evaluator_ros.offline.simulator.vocoder import vocoded
 from evaluator_ros.offline.validation.bench import Entry
 
 MOTION_CAPTURE = "zeroeggs", "scott"
@@ -37,7 +39,7 @@ def variants(clip, robot):
         return np.median(f0[f0 > 0]) * (f0 > 0)
 
     is_recording = motion.seconds >= LEAST_SECONDS
-    same, monotone, *octaves = vocoded(samples, [np.copy, flat] + [lambda f0: 2 * f0] * is_recording)
+    same, monotone, *octaves = vocoded(samples, RATE, [np.copy, flat] + [lambda f0: 2 * f0] * is_recording)
     gazing = Motion(motion.times, hands.paths | {"head": gazing_head(motion, random)})
     found = {
         ("accuracy", "as recorded"): frames_of(samples, motion),
@@ -106,7 +108,10 @@ def main():
     show("Paired accuracy in %", ("change", "3 s", "8 s", "motion capture alone, 3 s", "8 s"), rows)
 
     def figures(frames_by_clip, figure):
-        results = (score_frames(corpus.stranger_to(clip.speaker), [each]) for clip, each in frames_by_clip.items())
+        results = (
+            score_frames(Session(corpus.stranger_to(clip.speaker)), each.blocks())
+            for clip, each in frames_by_clip.items()
+        )
         return np.array([getattr(result.verdict, figure) for result in results])
 
     recorded = changed["synchrony"]["as recorded"]

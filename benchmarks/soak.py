@@ -20,6 +20,7 @@ from sensor_msgs.msg import JointState
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES, WINDOW_REACH
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.stamps import to_seconds
@@ -66,7 +67,7 @@ class Watch:
 
 
 def soak_pipeline(shared, hours):
-    pepper, live, watch = Pepper(shared), LivePipeline(load_model()), Watch()
+    pepper, live, watch = Pepper(shared), LivePipeline(Session(load_model())), Watch()
     live.set_body(read_urdf(pepper.urdf, live.model.spec.points))
     faults = itertools.cycle(["no joints", "no audio", "stall and burst", "clock back", "clock forward"])
     fault, clock, next_fault, mends, next_step = "", START, PIPELINE_PERIOD, 0.0, 0.0

@@ -1,113 +1,269 @@
-"""Are `synchrony`, `p_value` and `lag` honest? Every speaker is scored by a model that never met them."""
+"""Is the verdict never fooled, and quick? It is read at every refresh, since `events` holds each change of it.
+
+Robots are simulated, in a voice and engine families left out of training. Each person is scored by a model that never
+met them. Times to a verdict are seconds of speech, from the change until it is announced.
+"""
+
+import copy
+from collections import defaultdict
+from itertools import chain
 
 import numpy as np
-from _corpus import RATE, Corpus, corpus_parser, frames_of, samples_of, show
+from _corpus import Corpus, corpus_parser, show
+from _robots import Robot, frames_of, heard, john, monologue, under_hum
+from joblib import Parallel, delayed
 
-from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.api import load_model
+from evaluator_ros.core.pipeline.driver import frame_motion
+from evaluator_ros.core.pipeline.evaluation import Evaluation, Progress
 from evaluator_ros.core.signals.frames import Frames
-from evaluator_ros.core.signals.motion import Motion
-from evaluator_ros.core.timing.grid import FPS
-from evaluator_ros.files.motion import read_motion
+from evaluator_ros.core.signals.motion import POINTS, Motion
+from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
+from evaluator_ros.core.verdict.results import FOLLOWING, ON_TIME
+from evaluator_ros.core.verdict.session import Session
+from evaluator_ros.demo.acts import ACTS, demo_speech
+from evaluator_ros.files.motion import read_motion, read_urdf
+from evaluator_ros.offline.simulator import actor
+from evaluator_ros.offline.simulator.speech import join
 
-MISMATCHES = 8
+SESSION_SECONDS, SCRIPT_SECONDS, CHANGE_SECONDS = 1800, 40, 150
+LEAST_PERSON_SECONDS = 100
 
 
-def verdict(model, speech, motion=None):
-    motion = motion or speech
-    return score_frames(model, [speech.with_motion_of(motion)]).verdict
+class Watch:
+    """Plays frames to a session, and tells time in seconds of speech."""
+
+    def __init__(self, model, *parts):
+        self._evaluation, self._steps = Evaluation(Session(model)), []
+        self.session = self._evaluation.session
+        for frames in parts:
+            self.play(frames)
+
+    def play(self, frames):
+        """Gives the session's time at which they begin."""
+        start = sum(len(step.windows) for step in self._steps) / FPS
+        self._steps += map(self._evaluation.push, frames.blocks())
+        return start
+
+    def branch(self):
+        return copy.deepcopy(self, {id(self.session.model): self.session.model})
+
+    @property
+    def events(self):
+        return self.session.summary().events
+
+    def until(self, verdict, start=0.0, end=np.inf):
+        """Infinite if it does not come."""
+        time = next((event.time for event in self.events if event.verdict == verdict and start < event.time < end), 0)
+        spoken = np.isin(Progress.join(self._steps).windows["state"][WINDOW_REACH:], (0, 3))
+        return spoken[round(start * FPS) : round(time * FPS)].sum() / FPS if time else np.inf
+
+    def ever(self, *verdicts):
+        return any(event.verdict in verdicts for event in self.events)
 
 
 def share(flags):
-    return f"{100 * np.mean(flags):.1f} % of {len(flags)}"
+    return f"{np.mean(flags):.1%} of {len(flags)}"
 
 
-def speakers(corpus):
-    """Each speaker's clips end to end, as one session."""
+def times(name, seconds, within=60):
+    return name, f"{np.median(seconds):.0f}", within, share(np.less_equal(seconds, within))
+
+
+def verdict_of(lag):
+    return "late" if lag > ON_TIME else "early" if lag < -ON_TIME else "in_time"
+
+
+def gated_animations(shared, speech, random, returns, delay):
+    """Pepper's own stock animations, played while an utterance lasts. Between them it holds, or returns to rest."""
+    robots = shared / "samples/robots"
+    stock, clock = (
+        read_motion(robots / "pepper_rebl.csv", urdf=robots / "pepper.urdf"),
+        np.arange(0, speech.seconds, 0.05),
+    )
+    playing = np.searchsorted(speech.utterances.ravel(), clock - delay) % 2
+    played = (random.uniform(0, stock.seconds) + np.cumsum(playing) * 0.05) % stock.times[-1]
+    points = np.stack([np.interp(played, stock.times, axis) for axis in stock.points.reshape(-1, 6).T], 1)
+    blend = np.convolve(playing, np.ones(8) / 8)[: len(playing), None] if returns else 1
+    return Motion(clock, (blend * points + (1 - blend) * stock.points[0].ravel()).reshape(-1, 2, 3))
+
+
+def repeated(speech, motion, random):
+    """The script over and over, with other pauses between, and with the motion starting up to 0.1 s late."""
+    count = int(SESSION_SECONDS / (speech.seconds + 1.75))
+    pauses = random.uniform(0.5, 3, count)
+    starts = np.cumsum(pauses + speech.seconds) - speech.seconds + random.uniform(0, 0.1, count)
+    clock = np.concatenate([[0], *(motion.times + start for start in starts)])
+    paths = {name: np.concatenate([path[:1], *[path] * count]) for name, path in motion.paths.items()}
+    return join([speech] * count, pauses), Motion(clock, paths)
+
+
+def fooled(options, number):
+    """Whether each kind of unrelated robot ever gets a positive verdict in half an hour."""
+    model, random = load_model(options.model), np.random.default_rng([1, number])
+    speech = monologue(john(options.cache), SESSION_SECONDS, random, changed=number % 2)
+    sounds = {"": heard(model, speech), ", under hum": heard(model, under_hum(speech, random))}
+    robot, delay = Robot.draw(options.shared, random), random.uniform(0.1, 1.5)
+    motions = {
+        "random beats within utterances": robot.doing("random_beats").motion(speech),
+        "canned animations that hold": robot.doing("canned", retraction=np.inf).motion(speech),
+        "canned animations that return to rest": robot.doing("canned", retraction=0.5).motion(speech),
+        "either, delayed by 0.1 to 1.5 s": robot.doing("canned").motion(speech, delay),
+        "Pepper's stock animations, in the same four ways": gated_animations(
+            options.shared, speech, random, number % 4 > 1, delay * (number % 8 > 3)
+        ),
+    }
+    found = {}
+    for name, motion in motions.items():
+        seen = frame_motion(model.spec, motion)
+        found |= {name + noise: Watch(model, Frames.pair(sound, seen)) for noise, sound in sounds.items()}
+    script = monologue(john(options.cache), SCRIPT_SECONDS, random)
+    speech, motion = repeated(script, robot.doing(random.choice(["random_beats", "canned"])).motion(script), random)
+    found["a script of 40 s, repeated"] = Watch(model, frames_of(model, heard(model, speech), motion))
+    return {name: (watch.ever(*FOLLOWING), watch.until("unrelated")) for name, watch in found.items()}
+
+
+def first_verdicts(options, number):
+    model, random, found = load_model(options.model), np.random.default_rng([2, number]), []
+    speech = monologue(john(options.cache), CHANGE_SECONDS, random, changed=number % 2)
+    sound = heard(model, speech)
+    for lag in (0, 0, random.uniform(-0.2, 0.2), *(random.choice([-1, 1], 3) * random.uniform(0.3, 2.5, 3))):
+        watch = Watch(model, frames_of(model, sound, Robot.draw(options.shared, random).motion(speech, lag)))
+        verdict, wrong = watch.session.current(), {*FOLLOWING, "unrelated"} - {verdict_of(lag)}
+        covered = verdict.lag_low <= lag <= verdict.lag_high if np.isfinite(verdict.lag) else None
+        found.append((watch.until(verdict_of(lag)), watch.ever(*wrong), covered))
+    return found
+
+
+def changes(options, number, minutes):
+    """The times to name each change and the recovery from it, and the false changes before."""
+    model, random = load_model(options.model), np.random.default_rng([3, number, minutes])
+    robot, found = Robot.draw(options.shared, random), {}
+    speeches = [monologue(john(options.cache), seconds, random) for seconds in (60 * minutes, *[CHANGE_SECONDS] * 2)]
+    before, during, after = (heard(model, speech) for speech in speeches)
+    good = Watch(model, frames_of(model, before, robot.motion(speeches[0])))
+    mended = frames_of(model, after, robot.motion(speeches[2]))
+    faults = {
+        "late": robot.motion(speeches[1], 0.6),
+        "unrelated": robot.doing(random.choice(["random_beats", "canned"])).motion(speeches[1]),
+        "still": robot.frozen().motion(speeches[1]),
+    }
+    for verdict, motion in faults.items():
+        watch = good.branch()
+        start, end = watch.play(frames_of(model, during, motion)), watch.play(mended)
+        found[f"to {verdict}"] = watch.until(verdict, start, end)
+        if found[f"to {verdict}"] < np.inf:
+            found[f"back from {verdict}"] = watch.until("in_time", end)
+    verdicts = [event.verdict for event in good.events]
+    settled = verdicts[verdicts.index("in_time") :] if "in_time" in verdicts else []
+    return found, sum(verdict != "in_time" for verdict in settled)
+
+
+def person(model, whole, number):
+    """Their own motion from some starting point on, a shift of it, and half an hour with other motion of theirs."""
+    random, frames, twice = np.random.default_rng([4, number]), len(whole.f0), Frames.join([whole] * 3)
+    start, shift = FPS + random.integers(frames), random.integers(-FPS, FPS + 1)
+    own = twice.cut(start, start + frames)
+    watch, shifted = (
+        Watch(model, own),
+        Watch(model, own.with_motion_of(twice.cut(start - shift, start - shift + frames))),
+    )
+    other, size = Watch(model), 15 * FPS
+    for at in range(start, start + SESSION_SECONDS * FPS, size):
+        elsewhere = (at + random.integers(10 * FPS, frames - 10 * FPS)) % frames
+        other.play(twice.cut(at % frames, at % frames + size).with_motion_of(twice.cut(elsewhere, elsewhere + size)))
+    lag = shifted.session.current()
+    covered = lag.lag_low <= shift / FPS <= lag.lag_high if np.isfinite(lag.lag) else None
+    return watch.until("in_time"), watch.ever("unrelated"), watch.ever("late", "early"), covered, other.ever(*FOLLOWING)
+
+
+def demo(options, seed):
+    """Whether each act's first verdict is right, and the seconds until the last."""
+    model, speech, random = load_model(options.model), demo_speech(), np.random.default_rng(seed)
+    body, sound, firsts = read_urdf(actor.TALKER, POINTS), heard(model, speech), []
+    for engine, lag in ACTS.values():
+        joints = actor.perform(body, speech, *actor.plain_roles(engine, engine), random, lag, rate=50)
+        events = Watch(
+            model, frames_of(model, sound, Motion(joints.times, body.points(joints.positions), body.tracked))
+        ).events
+        firsts.append((events[0].verdict, events[0].time) if events else ("", speech.seconds))
+    return [verdict for verdict, _ in firsts] == ["in_time", "late", "unrelated"], sum(end for _, end in firsts)
+
+
+def each(function, options, count, *arguments):
+    return Parallel(-1)(delayed(function)(options, number, *arguments) for number in range(count))
+
+
+def show_fooled(options):
+    runs = each(fooled, options, options.runs)
+    rows = [
+        (name, share([run[name][0] for run in runs]), f"{np.median([run[name][1] for run in runs]):.0f}")
+        for name in runs[0]
+    ]
+    show("Unrelated robots, for 30 minutes", ("", "ever positive", "median seconds until unrelated"), rows)
+
+
+def show_first(options):
+    seconds, wrong, covered = zip(*chain(*each(first_verdicts, options, 2 * options.runs)), strict=True)
+    show("Robots that follow the speech", ("", "median", "within", ""), [times("the right verdict", seconds)])
+    print(f"ever a wrong verdict: {share(wrong)}")
+    print(f"the interval holds the true lag: {share([each for each in covered if each is not None])}")
+
+
+def show_changes(options):
+    for minutes in (10, 60):
+        runs, seconds = each(changes, options, options.runs, minutes), defaultdict(list)
+        for name, time in (item for found, _ in runs for item in found.items()):
+            seconds[name].append(time)
+        rows = [times(name, found, 15 if name == "to still" else 60) for name, found in seconds.items()]
+        show(f"Changes after {minutes} good minutes", ("", "median", "within", ""), rows)
+        print(f"false changes in {minutes * len(runs) / 60:.0f} steady hours: {[count for _, count in runs if count]}")
+
+
+def show_people(options):
+    corpus, rows, everyone = Corpus(options), [], []
     for group in sorted({clip.group for clip in corpus.frames}):
-        clips = [clip for clip in corpus.frames if clip.group == group]
-        yield corpus.stranger_to(group[0]), clips, Frames.join(corpus.frames[clip] for clip in clips)
+        whole = Frames.join(frames for clip, frames in corpus.frames.items() if clip.group == group)
+        if len(whole.f0) >= LEAST_PERSON_SECONDS * FPS:
+            model = corpus.stranger_to(group[0])
+            runs = Parallel(-1)(delayed(person)(model, whole, number) for number in range(options.runs // 2))
+            rows.append((group[0], runs))
+            everyone += runs
+    header = (
+        "",
+        "median",
+        "in time within",
+        "",
+        "ever unrelated",
+        "ever late or early",
+        "interval holds",
+        "other motion",
+    )
+    table = []
+    for name, runs in (*rows, ("all", everyone)):
+        seconds, *flags = zip(*runs, strict=True)
+        table.append((*times(name, seconds), *(share([one for one in flag if one is not None]) for flag in flags)))
+    show("People. Other motion: ever positive in 30 minutes", header, table)
 
 
-def significance(corpus, random):
-    for seconds in (10, 30, 60):
-        size, matched, mismatched = seconds * FPS, [], []
-        for model, _, whole in speakers(corpus):
-            starts = np.arange(len(whole.f0) - size + 1)
-            for start in starts[::size]:
-                speech, far = whole.cut(start, start + size), starts[abs(starts - start) >= min(size, 10 * FPS)]
-                matched.append(verdict(model, speech))
-                others = random.choice(far, MISMATCHES) if len(far) else []
-                mismatched += [verdict(model, speech, whole.cut(other, other + size)) for other in others]
-        yield [
-            seconds,
-            *(share([each.p_value < 0.05 for each in side]) for side in (matched, mismatched)),
-            *(float(np.nanmean([each.synchrony for each in side])) for side in (matched, mismatched)),
-            *(share([np.isfinite(each.lag) for each in side]) for side in (matched, mismatched)),
-        ]
+def show_demo(options):
+    right, seconds = zip(*each(demo, options, 5 * options.runs), strict=True)
+    print(f"\nThe demo's three verdicts are right for {share(right)} seeds.")
+    print(f"Its acts last {np.median(seconds):.0f} s in all, and {np.quantile(seconds, 0.95):.0f} s at most for 95 %.")
 
 
-def shifted(corpus, random):
-    size, errors, habits, mocap = 30 * FPS, [], [], []
-    for model, clips, whole in speakers(corpus):
-        for start in range(FPS, len(whole.f0) - size - FPS, size // 2):
-            habit = verdict(model, whole.cut(start, start + size)).lag
-            for shift in random.integers(-FPS, FPS + 1, 3):
-                motion = whole.cut(start - shift, start - shift + size)
-                errors.append(verdict(model, whole.cut(start, start + size), motion).lag - shift / FPS)
-                habits.append(habit)
-        for frames in (corpus.frames[clip] for clip in clips):  # only motion capture comes in clips of a minute
-            minutes = range(0, len(frames.f0) - 60 * FPS + 1, 60 * FPS)
-            mocap += [verdict(model, frames.cut(start, start + 60 * FPS)).lag for start in minutes]
-    errors, from_habit = np.abs(errors), np.abs(np.subtract(errors, habits))
-    given = errors[np.isfinite(errors)]
-    yield "given", share(np.isfinite(errors))
-    yield "within 0.1 s of the shift", share(given <= 0.1)
-    yield "within 0.25 s", share(given <= 0.25)
-    yield "within 0.1 s of the shift plus the stretch's own lag", share(from_habit[np.isfinite(from_habit)] <= 0.1)
-    yield "unshifted minutes of motion capture", " ".join(f"{lag:+.2f}" for lag in mocap)
-
-
-def gated_robot(samples, animations, seconds, random, returns):
-    """Utterances of 1 to 4 s, with an unrelated animation that plays only while they last."""
-    sound, playing = [], []
-    while sum(map(len, playing)) < seconds * FPS:
-        talk, pause = random.integers(FPS, 4 * FPS), random.integers(FPS // 2, 2 * FPS)
-        start = random.integers(len(samples) - talk * RATE // FPS)
-        sound += [samples[start : start + talk * RATE // FPS], np.zeros(pause * RATE // FPS)]
-        playing += [np.ones(talk), np.zeros(pause)]
-    playing = np.concatenate(playing)
-    clock = (random.uniform(0, animations.seconds) + np.cumsum(playing) / FPS) % animations.times[-1]
-    points = np.stack([np.interp(clock, animations.times, axis) for axis in animations.points.reshape(-1, 6).T], 1)
-    if returns:  # to a rest pose, in place of holding the last one
-        blend = np.convolve(playing, np.ones(8) / 8)[: len(playing), None]
-        points = blend * points + (1 - blend) * animations.points[0].ravel()
-    return frames_of(np.concatenate(sound), Motion(np.arange(len(points)) / FPS, points.reshape(-1, 2, 3)))
-
-
-def gated(corpus, robots, random):
-    animations = read_motion(robots / "pepper_rebl.csv", urdf=robots / "pepper.urdf")
-    voices = [(model, np.concatenate(list(map(samples_of, clips)))) for model, clips, _ in speakers(corpus)]
-    for returns in (False, True):
-        for seconds in (30, 120):
-            verdicts = [
-                verdict(model, gated_robot(samples, animations, seconds, random, returns))
-                for model, samples in voices
-                for _ in range(12)
-                if len(samples) > 30 * RATE
-            ]
-            means = (float(np.mean([getattr(each, name) for each in verdicts])) for name in ("score", "synchrony"))
-            significant = share([each.p_value < 0.05 for each in verdicts])
-            yield "returns to rest" if returns else "holds its pose", seconds, *means, significant
+PARTS = {"fooled": show_fooled, "first": show_first, "changes": show_changes, "people": show_people, "demo": show_demo}
 
 
 def main():
-    options = corpus_parser(__doc__).parse_args()
-    corpus, random = Corpus(options), np.random.default_rng(0)
-    header = [f"{name}, {side}" for name in ("p < 0.05", "synchrony", "lag") for side in ("matched", "mismatched")]
-    show("Recordings", ["seconds", *header], significance(corpus, random))
-    show("Lag, on 30 s with the motion shifted by up to 1 s", ("", ""), shifted(corpus, random))
-    header = "between utterances it", "seconds", "score", "synchrony", "p < 0.05"
-    show("Unrelated animations, gated by utterances", header, gated(corpus, options.shared / "samples/robots", random))
+    parser = corpus_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--model", default="default", help="for the robots")
+    parser.add_argument("--runs", type=int, default=40)
+    options = parser.parse_args()
+    john(options.cache)
+    for part in options.only:
+        PARTS[part](options)
 
 
 if __name__ == "__main__":

@@ -9,17 +9,19 @@ from numpy.typing import ArrayLike
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_recording, frame_speech
+from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_speech
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import HEAD, Motion
 from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
-from evaluator_ros.core.verdict.results import Result, Utterance, Verdict
+from evaluator_ros.core.verdict.results import Event, Result, Utterance, Verdict
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
 
 __all__ = [
+    "Event",
     "InputError",
     "Motion",
     "Result",
@@ -46,7 +48,7 @@ def score_files(
     """Score an audio file against a BVH, SMPL-X, position CSV, or joint-angle CSV with its `urdf`."""
     loaded = load_model(model)
     recording = Recording(Path(audio), Path(motion), Path(urdf) if urdf else None, fps, tuple(links))
-    return recording.score(loaded)
+    return recording.score(Session(loaded))
 
 
 def score_arrays(
@@ -70,15 +72,24 @@ def score_motions(
     audio: ArrayLike, rate: int, motions: Sequence[Motion], *, model: str | Path | Model = "default"
 ) -> list[Result]:
     """As `score_batch`, for motions that bring their own times."""
-    loaded, samples = load_model(model), _as_mono(audio)
+    loaded = load_model(model)
+    return score_in_sessions(audio, rate, motions, [Session(loaded) for _ in motions])
+
+
+def score_in_sessions(
+    audio: ArrayLike, rate: int, motions: Sequence[Motion], sessions: Sequence[Session]
+) -> list[Result]:
+    """Each motion in its session. They share one model."""
+    samples = _as_mono(audio)
     check_rate(rate)
     for motion in motions:
         check_lengths(len(samples) / rate, motion.seconds, "fps")
-    spec, motions = loaded.spec, [_for_model(motion, loaded) for motion in motions]
-    if len(motions) == 1:
-        return [score_frames(loaded, frame_recording(spec, [samples], int(rate), motions[0]), motions[0].tracked)]
-    speech = frame_speech(spec, [samples], int(rate))
-    return [score_frames(loaded, Frames.pair(speech, frame_motion(spec, one)).blocks(), one.tracked) for one in motions]
+    results, speech = [], None
+    for motion, session in zip(motions, sessions, strict=True):
+        spec, seen = session.model.spec, _for_model(motion, session.model)
+        speech = speech or frame_speech(spec, [samples], int(rate))
+        results.append(score_frames(session, Frames.pair(speech, frame_motion(spec, seen)).blocks(), seen.tracked))
+    return results
 
 
 def _for_model(motion: Motion, model: Model) -> Motion:

@@ -11,7 +11,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from evaluator_ros.cli.dashboard import DEFAULT_PORT
 from evaluator_ros.messages.audio_types import info_topic
-from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
+from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC
 from evaluator_ros.ros.parameters import PARAMETERS
 
 CONFIG = Path(__file__).parents[1] / "config"
@@ -95,4 +95,4 @@ def recorded_topics(given: dict[str, str], pushed_namespace: str) -> list[str]:
     namespace = PurePosixPath("/", pushed_namespace, given["namespace"])
     audio = str(namespace / given["audio_topic"])
     inputs = [audio, info_topic(audio), given["joint_states_topic"], "robot_description", "speaking"]
-    return [str(namespace / topic) for topic in (*inputs, SCORE_TOPIC, UTTERANCE_TOPIC, "/diagnostics")]
+    return [str(namespace / topic) for topic in (*inputs, SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC, "/diagnostics")]

@@ -14,7 +14,6 @@ float32 correlation     # Pearson's r of F0 and mean hand speed in the window
 float32 f0              # Hz at the centre frame; NaN if unvoiced
 float32 hand_speed      # m/s at the centre frame
 
-# The session so far
-float32 synchrony       # the mean score minus what the same motion gets at wrong times; 0 is chance
-float32 p_value         # how often the same motion at wrong times fits as well
-float32 lag             # seconds by which the gestures come later (+) or earlier (-) than natural timing
+float32 synchrony       # over the session so far: the mean score minus what the same motion gets at wrong times; 0 is chance
+float32 p_value         # as in the latest Verdict
+float32 lag             # likewise

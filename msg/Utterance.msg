@@ -5,7 +5,7 @@ float32 duration        # seconds
 float32 score           # mean score of its OK windows
 float32 still_fraction  # share of it with still hands
 
-# The session so far, as in GestureScore
+# As in GestureScore
 float32 synchrony
 float32 p_value
 float32 lag

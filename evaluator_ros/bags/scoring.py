@@ -1,11 +1,11 @@
 """Scores a bag as the live node would have, or reports the scores logged in it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from tqdm import tqdm
 
 from evaluator_ros.bags import topics
@@ -17,6 +17,8 @@ from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.evaluation import Progress, make_result
 from evaluator_ros.core.verdict.results import Result
+from evaluator_ros.core.verdict.session import Session
+from evaluator_ros.core.verdict.wording import TOLD_LOST
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
@@ -37,21 +39,26 @@ def score_bag(
     links: Sequence[str] = (),
     options: BagOptions = BagOptions(),  # noqa: B008 (frozen)
 ) -> tuple[Result, list[str]]:
-    """The result, with times on the robot's clock, and notes on whatever was wrong with the bag."""
-    with open_bag(Path(path)) as bag:
+    """The result, with times on the robot's clock, and its notes on whatever was wrong with the bag."""
+    result = score_bag_in(Session(model), Path(path), urdf, links, options)
+    return result, list(result.notes)
+
+
+def score_bag_in(session: Session, path: Path, urdf: Path | None, links: Sequence[str], options: BagOptions) -> Result:
+    with open_bag(path) as bag:
         logged = topics.of_type(bag, [GESTURE_SCORE])
         needed = {"audio": list(READERS), "joint states": [JOINT_STATE]}
         lacking = [name for name, types in needed.items() if not topics.of_type(bag, types)]
         if options.score_topic or (logged and lacking):
-            result, notes = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
+            result = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
         elif lacking:
             raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
         else:
             audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
-            robot = read_urdf(urdf, model.spec.points, links) if urdf else None
-            feed = Feed(model, robot, links, audio_format, options.audio_delay)
-            result, notes = _replay(bag, feed, _connect(bag, feed, options))
-        return result, bag.notes() + notes
+            robot = read_urdf(urdf, session.model.spec.points, links) if urdf else None
+            feed = Feed(session, robot, links, audio_format, options.audio_delay)
+            result = _replay(bag, feed, _connect(bag, feed, options))
+        return replace(result, notes=(*bag.notes(), *result.notes))
 
 
 def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
@@ -76,7 +83,7 @@ def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
     return {topic: handle for chosen, handle in roles for topic in chosen}
 
 
-def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]]:
+def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> Result:
     live, steps, last_step = feed.live, [], -inf
     faults: dict[str, None] = {}  # in the order in which they came
     with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
@@ -93,7 +100,7 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> tuple[Result, list[str]
     windows = windows[windows["state"] != State.WARMING_UP]
     if feed.decoding_fault and not utterances:
         raise InputError(feed.decoding_fault)
-    if not live.verdict().windows or np.isnan(windows["hand_speed"]).mean() > 0.5:
+    result = make_result(live.session, Progress(windows, utterances), tracked)
+    if not result.verdict.windows or result.verdict.lost_fraction >= TOLD_LOST:
         faults[motion_fault] = None
-    notes = [*filter(None, faults), *(f"{name}: {count}" for name, count in live.counts.items())]
-    return make_result(live.model, live.verdict(), Progress(windows, utterances), tracked), notes
+    return replace(result, notes=(*filter(None, faults), *(f"{name}: {count}" for name, count in live.counts.items())))

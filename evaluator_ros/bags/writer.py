@@ -1,6 +1,6 @@
 """Writes ROS 2 bags (MCAP), with no ROS installed. Times are in seconds."""
 
-import heapq
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +10,9 @@ from rosbags.interfaces import Connection, Qos, QosDurability, QosHistory, QosLi
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from evaluator_ros.bags.message_types import known_types
+from evaluator_ros.core.verdict.replay import replay
 from evaluator_ros.core.verdict.results import Result
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.messages import scores
@@ -18,7 +20,7 @@ from evaluator_ros.messages.feed import DESCRIPTION
 from evaluator_ros.messages.stamps import NANOSECONDS, stamp_fields
 
 UNSET = QosTime(0, 0)
-# So that `ros2 bag play` hands the URDF to a node that starts late.
+# So that `ros2 bag play` hands the URDF and the verdict to a node that starts late.
 LATCHED = Qos(
     history=QosHistory.KEEP_LAST,
     depth=1,
@@ -38,6 +40,7 @@ class BagWriter:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._store = known_types()
+        self.time_type = self._store.types["builtin_interfaces/msg/Time"]
         self._connections: dict[str, Connection] = {}
 
     def description(self, urdf: str, stamp: float) -> None:
@@ -45,13 +48,12 @@ class BagWriter:
 
     def stamped(self, topic: str, type_name: str, stamp: float, **fields: Any) -> None:
         """A message of any type that has a header."""
-        time = self._store.types["builtin_interfaces/msg/Time"](**stamp_fields(stamp))
-        header = self._store.types["std_msgs/msg/Header"](stamp=time, frame_id="")
+        header = self._store.types["std_msgs/msg/Header"](stamp=self.time_type(**stamp_fields(stamp)), frame_id="")
         self._write(topic, type_name, stamp, header=header, **fields)
 
     def serialized(self, topic: str, type_name: str, data: bytes | memoryview, time: float) -> None:
         if topic not in self._connections:
-            qos = [LATCHED] if type_name == DESCRIPTION else []
+            qos = [LATCHED] if type_name in (DESCRIPTION, scores.VERDICT) else []
             connection = self._writer.add_connection(topic, type_name, typestore=self._store, offered_qos_profiles=qos)
             self._connections[topic] = connection
         self._writer.write(self._connections[topic], max(round(time * NANOSECONDS), 0), data)
@@ -75,17 +77,21 @@ def write_bag(path: Path) -> Iterator[BagWriter]:
         yield BagWriter(writer)
 
 
-def write_scores(path: Path, result: Result) -> None:
-    """Every message carries the verdict on the whole recording."""
-    model, verdict = result.model, result.verdict
-    windows = (
-        (one["time"], scores.SCORE_TOPIC, scores.GESTURE_SCORE, scores.score_fields(one, verdict))
-        for one in result.windows
-    )
-    spoken = (
-        (one.start, scores.UTTERANCE_TOPIC, scores.UTTERANCE, scores.utterance_fields(one, verdict, model))
-        for one in result.utterances
-    )
+def write_scores(path: Path, result: Result, kept: Session) -> None:
+    """Each message carries the verdict that a node had reached by then. `kept` is the session behind the result."""
+    session, utterances = Session(kept.model), deque(result.utterances)
+    verdict = session.current()
+    said = {
+        float(second.records["time"][-1]): (session.current(), session.origin, session.watched_until)
+        for second in replay(session, kept.runs)
+    }
     with write_bag(path) as bag:
-        for stamp, topic, type_name, fields in heapq.merge(windows, spoken, key=lambda entry: entry[0]):
-            bag.stamped(f"/{topic}", type_name, float(stamp), **fields)
+        for number, window in enumerate(result.windows, 1):
+            if (time := float(window["time"])) in said:
+                verdict, origin, stamp = said[time]
+                fields = scores.verdict_fields(verdict, result.model, origin, bag.time_type)
+                bag.stamped(f"/{scores.VERDICT_TOPIC}", scores.VERDICT, stamp, **fields)
+            bag.stamped(f"/{scores.SCORE_TOPIC}", scores.GESTURE_SCORE, time, **scores.score_fields(window, verdict))
+            while utterances and (number == len(result.windows) or utterances[0].start + utterances[0].duration < time):
+                fields = scores.utterance_fields(utterances[0], verdict, result.model)
+                bag.stamped(f"/{scores.UTTERANCE_TOPIC}", scores.UTTERANCE, utterances.popleft().start, **fields)

@@ -9,8 +9,9 @@ from pathlib import Path
 from evaluator_ros.cli.dashboard import add_port_argument
 
 INTRODUCTION = """\
-A small robot says the same three sentences three times, in a synthetic voice. The evaluator node scores it live, over
-ROS 2 topics that stay on this machine. The robot is simulated: it shows the tool at work, not its accuracy."""
+A small robot gives the same talk three times, in a synthetic voice, each time until there is a verdict. The evaluator
+node judges it live, over ROS 2 topics that stay on this machine. The robot is simulated: it shows the tool at
+work, not its accuracy."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

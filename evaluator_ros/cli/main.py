@@ -12,9 +12,11 @@ from evaluator_ros.errors import InputError, explain
 COMMANDS = {
     "demo": "watch a simulated robot being scored over real ROS 2 topics",
     "node": "run the ROS 2 node",
+    "reset": "make a running node start a new session",
     "play": "publish a recording on the node's topics",
     "dashboard": "serve a page that shows the live scores",
     "score": "score a recording, a bag or a list of pairs",
+    "check": "pass a recording only if its gestures are in time: a gate for a robot's CI",
     "compare": "rank speech-to-gesture systems on the same speech",
     "simulate": "make speaking robots whose timing is known",
     "dataset": "build a labelled dataset of matched and mismatched pairs",
@@ -26,7 +28,9 @@ COMMANDS = {
 
 # The extra that brings each optional package.
 EXTRAS = {
-    **dict.fromkeys(("rclpy", "builtin_interfaces", "diagnostic_msgs", "lifecycle_msgs", "sensor_msgs"), "ros"),
+    **dict.fromkeys(
+        ("rclpy", "builtin_interfaces", "diagnostic_msgs", "lifecycle_msgs", "sensor_msgs", "std_srvs"), "ros"
+    ),
     **dict.fromkeys(("aiohttp", "plotly"), "dashboard"),
     **dict.fromkeys(("torch", "onnx"), "train"),
     **dict.fromkeys(("sklearn", "HanTa", "pympi"), "signs"),

@@ -46,12 +46,16 @@ class Board:
             self._utterances.appendleft(utterance)
             self._model = utterance.model[:LONGEST_TEXT]
 
+    def set_verdict(self, verdict: Any) -> None:
+        with self._lock:
+            self._model, self._sentence = verdict.model[:LONGEST_TEXT], verdict.sentence[:LONGEST_TEXT]
+
     def set_status(self, status: Any) -> None:
         facts = {fact.key: fact.value[:LONGEST_TEXT] for fact in status.values}
         with self._lock:
             self._causes[State[facts["state"]]] = facts["cause"]
-            self._faults = status.message[:LONGEST_TEXT] if status.level != status.OK else ""
-            self._model, self._sentence = facts["model"], facts.get("verdict", "")
+            faults = status.message.removesuffix(facts.get("sentence", "")).removesuffix("; ")  # it has its own place
+            self._faults = faults[:LONGEST_TEXT] if status.level != status.OK else ""
             self._status_arrival = time.monotonic()
 
     def snapshot(self) -> dict[str, Any]:
@@ -68,7 +72,7 @@ class Board:
                 "live": live,
                 "cause": cause,
                 "faults": self._faults if diagnosed and self._faults != cause else "",
-                "verdict": self._sentence or "No verdict: no diagnostics of the node have arrived.",
+                "verdict": self._sentence or "No verdict: none has arrived from the node.",
                 "figures": {name: _number(value) for name, value in figures.items()},
                 "span": SPAN_SECONDS,
                 "time": [_number(self._time(score)) for score in self._scores],

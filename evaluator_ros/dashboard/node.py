@@ -10,7 +10,7 @@ from rclpy.node import Node
 
 from evaluator_ros.dashboard.board import Board
 from evaluator_ros.dashboard.server import serve
-from evaluator_ros.messages.scores import GESTURE_SCORE, SCORE_TOPIC, UTTERANCE, UTTERANCE_TOPIC
+from evaluator_ros.messages.scores import GESTURE_SCORE, SCORE_TOPIC, UTTERANCE, UTTERANCE_TOPIC, VERDICT, VERDICT_TOPIC
 from evaluator_ros.ros.clocks import steady_timer
 from evaluator_ros.ros.inbox import Inbox
 
@@ -34,6 +34,7 @@ def dashboard_node(port: int, open_browser: bool) -> Node:
     inboxes = [
         Inbox(node, SCORE_TOPIC, [GESTURE_SCORE], lambda _, score, __: board.add_score(score), depth=DEPTH),
         Inbox(node, UTTERANCE_TOPIC, [UTTERANCE], lambda _, spoken, __: board.add_utterance(spoken), depth=DEPTH),
+        Inbox(node, VERDICT_TOPIC, [VERDICT], lambda _, verdict, __: board.set_verdict(verdict), latched=True),
         Inbox(node, "/diagnostics", [DIAGNOSTICS], on_diagnostics, depth=DEPTH),
     ]
 

@@ -14,7 +14,7 @@ from evaluator_ros.offline.simulator.speech import RATE, Speech
 from evaluator_ros.play.performance import Performance
 
 VOICE = Path(__file__).with_name("voice.ogg")
-REST_SECONDS = 2.2  # after the speech, for its last windows to be scored
+REST_SECONDS = 4.5  # after the speech, for the last of it to be judged
 LATE_SECONDS = 0.6
 ACTS = {
     "on time": ("beats", 0.0),
@@ -39,5 +39,6 @@ def make_acts(seed: int = 0) -> list[Act]:
     speech, robot, random, acts = demo_speech(), read_urdf(TALKER, POINTS), np.random.default_rng(seed), []
     for title, (engine, lag) in ACTS.items():
         joints = perform(robot, speech, *plain_roles(engine, engine), random, lag, rate=50)
-        acts.append(Act(title, Performance([speech.samples], RATE, joints, speech.seconds, TALKER.read_text("utf-8"))))
+        performance = Performance([speech.samples], RATE, joints, speech.seconds, TALKER.read_text("utf-8"))
+        acts.append(Act(title, performance))
     return acts

@@ -1,10 +1,10 @@
 """Plays the acts to the node, prints the scores that come back, and records both."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -12,50 +12,61 @@ from std_srvs.srv import Trigger
 from evaluator_ros.bags.writer import BagWriter
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.timing.grid import FPS
+from evaluator_ros.core.verdict.results import FINDINGS
 from evaluator_ros.demo.acts import Act
-from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC
+from evaluator_ros.messages.scores import RESET_SERVICE, SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC
 from evaluator_ros.messages.stamps import to_seconds
-from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
+from evaluator_ros.msg import AudioChunk, GestureScore, Utterance, Verdict
 from evaluator_ros.play.player import QUEUE_DEPTH, Player
 from evaluator_ros.printing import print_table
 from evaluator_ros.ros.clocks import now
-from evaluator_ros.ros.script import Script
+from evaluator_ros.ros.script import Script, pause
 
-RECORDED = {"audio": AudioChunk, "joint_states": JointState, SCORE_TOPIC: GestureScore, UTTERANCE_TOPIC: Utterance}
+RECORDED = {
+    "audio": AudioChunk,
+    "joint_states": JointState,
+    SCORE_TOPIC: GestureScore,
+    UTTERANCE_TOPIC: Utterance,
+    VERDICT_TOPIC: Verdict,
+}
+BREAK_SECONDS = 1.8  # between acts, for the last windows of one to be scored before the next
 BAR_WIDTH = 20  # characters on each side of chance
 
 
 class Show:
     def __init__(self, node: Node, acts: Sequence[Act], bag: BagWriter) -> None:
         self._node, self._acts, self._bag = node, acts, bag
-        self._start = float("inf")  # of the current act
+        self._start = math.inf  # of the current act
         self._unprinted: list[Any] = []
-        self._figures, self._sentences = (0.0, 0.0, 0.0), list[str]()
+        self._synchrony, self._verdict = 0.0, Verdict()
 
     def script(self) -> Script:
         description = self._acts[0].performance.description
         player = Player(self._node, description)
-        reset = self._node.create_client(Trigger, "evaluator/reset")
+        reset = self._node.create_client(Trigger, RESET_SERVICE)
         self._node.create_subscription(GestureScore, SCORE_TOPIC, self._on_score, QUEUE_DEPTH)
-        self._node.create_subscription(DiagnosticArray, "diagnostics", self._on_diagnostics, QUEUE_DEPTH)
+        self._node.create_subscription(Verdict, VERDICT_TOPIC, self._on_verdict, QUEUE_DEPTH)
         yield from player.wait_for_listeners()
         self._record(description)  # not before, or the player would take the recorder for the node
         results = []
         for number, act in enumerate(self._acts, 1):
+            yield from pause(BREAK_SECONDS * (number > 1))
             answer = reset.call_async(Trigger.Request())
-            while not answer.done():
+            while not answer.done() or self._verdict.verdict != Verdict.UNDECIDED:
                 yield
             print(f"\nAct {number} of {len(self._acts)}: gestures {act.title}")
             print(f"  time  {'0':<{BAR_WIDTH - 3}}chance{'1':>{BAR_WIDTH - 2}}  score", flush=True)
             self._start, self._unprinted = now(self._node), []
-            yield from player.play(act.performance)
-            self._sentences.clear()
-            while not self._sentences:
+            for _ in player.play(act.performance):
+                if self._verdict.verdict != Verdict.UNDECIDED:  # it is safe to watch, so the act can end here
+                    break
                 yield
-            print(self._sentences[-1])
-            results.append((act.title, *self._figures))
+            self._start = math.inf
+            print(self._verdict.sentence)
+            verdict = self._verdict
+            results.append((act.title, FINDINGS[verdict.verdict], verdict.lag, verdict.p_value, self._synchrony))
         print()
-        print_table(("gestures", "synchrony", "p_value", "lag"), results)
+        print_table(("gestures", "verdict", "lag", "p_value", "synchrony"), results)
 
     def _record(self, description: str) -> None:
         def write(topic: str, type_name: str, data: bytes) -> None:
@@ -66,11 +77,11 @@ class Show:
             type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
             self._node.create_subscription(kind, topic, partial(write, topic, type_name), QUEUE_DEPTH, raw=True)
 
-    def _on_diagnostics(self, message: Any) -> None:
-        self._sentences += [fact.value for status in message.status for fact in status.values if fact.key == "verdict"]
+    def _on_verdict(self, verdict: Any) -> None:
+        self._verdict = verdict
 
     def _on_score(self, score: Any) -> None:
-        self._figures = score.synchrony, score.p_value, score.lag
+        self._synchrony = score.synchrony
         elapsed = to_seconds(score.header.stamp) - self._start
         if elapsed >= 0:
             self._unprinted.append(score)

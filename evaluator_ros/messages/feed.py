@@ -5,9 +5,9 @@ from typing import Any
 
 from evaluator_ros.body.robot import Robot
 from evaluator_ros.body.urdf import parse_urdf
-from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.live import LivePipeline
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.audio import AudioDecoder
 from evaluator_ros.messages.audio_types import AudioFormat
@@ -29,11 +29,11 @@ class Feed:
     """Each `on_` method takes a message's type name, the message, and its arrival in seconds."""
 
     def __init__(
-        self, model: Model, robot: Robot | None, links: Sequence[str], audio_format: AudioFormat, audio_delay: float
+        self, session: Session, robot: Robot | None, links: Sequence[str], audio_format: AudioFormat, audio_delay: float
     ) -> None:
         if not abs(audio_delay) <= LONGEST_AUDIO_DELAY:
             raise InputError(f"audio_delay is {audio_delay:g}. Give it in seconds, at most {LONGEST_AUDIO_DELAY:g}.")
-        self.live = LivePipeline(model, audio_delay)
+        self.live = LivePipeline(session, audio_delay)
         self.audio_fault = ""  # why there is no audio
         self.decoding_fault = ""  # why the latest audio was of no use
         self.description_fault = ""  # why the latest description was of no use

@@ -1,16 +1,22 @@
 """The fields of the messages that we publish, but for their headers."""
 
+import math
 from typing import Any
 
 from evaluator_ros.core.model.windows import WINDOW
-from evaluator_ros.core.verdict.results import Utterance, Verdict
+from evaluator_ros.core.verdict.results import FINDINGS, Utterance, Verdict
+from evaluator_ros.messages.stamps import stamp_fields
 
 GESTURE_SCORE = "evaluator_ros/msg/GestureScore"
 UTTERANCE = "evaluator_ros/msg/Utterance"
+VERDICT = "evaluator_ros/msg/Verdict"
 SCORE_TOPIC = "evaluator/score"
 UTTERANCE_TOPIC = "evaluator/utterance"
+VERDICT_TOPIC = "evaluator/verdict"
+RESET_SERVICE = "evaluator/reset"
 WINDOW_FIELDS = tuple(WINDOW.names or ())[1:]  # the first, its time, goes into the header
-VERDICT_FIELDS = ("synchrony", "p_value", "lag")
+VERDICT_FIELDS = ("synchrony", "p_value", "lag")  # of a score and an utterance
+VERDICT_FIGURES = ("lag", "lag_low", "lag_high", "p_value")
 
 
 def score_fields(window: Any, verdict: Verdict) -> dict[str, Any]:
@@ -21,6 +27,16 @@ def score_fields(window: Any, verdict: Verdict) -> dict[str, Any]:
 def utterance_fields(utterance: Utterance, verdict: Verdict, model: str) -> dict[str, Any]:
     own = {name: float(getattr(utterance, name)) for name in ("duration", "score", "still_fraction")}
     return {**own, **_verdict_fields(verdict), "model": model}
+
+
+def verdict_fields(verdict: Verdict, model: str, origin: float, time_type: Any) -> dict[str, Any]:
+    """`origin` is the stamp, in seconds, at which the session's clock began."""
+    return {name: float(getattr(verdict, name)) for name in VERDICT_FIGURES} | {
+        "verdict": FINDINGS.index(verdict.verdict),
+        "since": time_type(**stamp_fields(0.0 if math.isnan(verdict.since) else origin + verdict.since)),
+        "sentence": verdict.sentence,
+        "model": model,
+    }
 
 
 def _verdict_fields(verdict: Verdict) -> dict[str, Any]:

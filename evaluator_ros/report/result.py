@@ -12,6 +12,7 @@ from evaluator_ros.arrays import FloatArray, RecordArray
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.results import LagCurve, Result, Utterance, Verdict
+from evaluator_ros.core.verdict.wording import clock
 from evaluator_ros.report.page import BLUE, GREEN, GREY, ORANGE, RED, Chart, Section, Table, write_page
 
 TIMELINE_POINTS = 1500  # a longer recording is averaged down to this, so that the page stays small
@@ -21,7 +22,7 @@ LONGEST_PAUSE = 3600  # seconds between windows; more is a jump of the clock
 MISSING = (State.NO_AUDIO, State.NO_MOTION)
 
 
-def write_recording_report(path: Path, title: str, result: Result, notes: Sequence[str] = ()) -> None:
+def write_recording_report(path: Path, title: str, result: Result) -> None:
     """Times in the report count from the first window, whatever clock stamped it."""
     verdict, windows = result.verdict, result.windows
     starts = [*windows["time"][:1], *(utterance.start for utterance in result.utterances[:1])]
@@ -29,24 +30,32 @@ def write_recording_report(path: Path, title: str, result: Result, notes: Sequen
     parts = [Table(("Part", "Synchrony", "Lag (s)", "Tracked"), result.part_rows())] if result.tracked else []
     sections = [
         Section("Verdict", [_figures(verdict), *parts]),
+        *_events(verdict),
         Section("Timeline", _timeline(windows, start)),
         Section("Lag", [_lag(verdict)]),
         *_utterances(result.utterances, start),
     ]
-    write_page(path, title, sections, summary=verdict.sentence, notes=notes, model=result.model)
+    write_page(path, title, sections, summary=verdict.sentence, notes=result.notes, model=result.model)
 
 
 def _figures(verdict: Verdict) -> Table:
     rows = [
         ("Synchrony", verdict.synchrony, "The score minus that of the same motion at wrong times; 0 is chance"),
-        ("p-value", verdict.p_value, "How often the same motion at wrong times fits this speech as well"),
+        ("p-value", verdict.p_value, "How seldom unrelated gestures ever fit the speech this well, at any lag"),
         ("Lag (s)", verdict.lag, "How much later (+) or earlier (-) than natural timing the gestures come"),
+        ("Lag from (s)", verdict.lag_low, "Its 95 % interval"),
+        ("Lag to (s)", verdict.lag_high, ""),
         ("Score", verdict.score, "The mean probability that the motion belongs to the speech; 0.5 is no evidence"),
         ("Correlation", verdict.correlation, "Pearson's r of pitch and hand speed"),
         ("Still fraction", verdict.still_fraction, "The share of the speech without motion"),
         ("Windows", verdict.windows, f"Scored windows, {FPS} a second"),
     ]
     return Table(("Figure", "Value", "Meaning"), rows)
+
+
+def _events(verdict: Verdict) -> list[Section]:
+    rows = [(clock(one.since), clock(one.time), one.verdict.replace("_", " "), one.lag) for one in verdict.events]
+    return [Section("Changes", [Table(("Since", "Noticed", "Verdict", "Lag (s)"), rows)])] if len(rows) > 1 else []
 
 
 def _timeline(windows: RecordArray, start: float) -> list[str | Table | Chart]:
@@ -96,7 +105,7 @@ def _lag(verdict: Verdict) -> str | Chart:
     if verdict.lag_curve is None:
         return "There is no lag curve. It needs enough speech with motion, and cannot be drawn from logged scores."
     found = "No lag stands out." if math.isnan(verdict.lag) else f"The best fit is at {verdict.lag:+.2f} s."
-    caption = f"How well the motion fits at each lag. Motion from wrong times seldom leaves the grey band. {found}"
+    caption = f"How well the motion fits at each lag. Unrelated motion seldom leaves the grey band. {found}"
     return Chart("lag", caption, partial(_draw_lag, verdict.lag_curve, verdict.lag), height=2.4)
 
 
@@ -106,7 +115,7 @@ def _draw_lag(curve: LagCurve, lag: float, figure: Figure) -> None:
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.plot(curve.lags, curve.fit, color=BLUE)
     if not math.isnan(lag):
-        axes.plot(lag, np.nanmax(curve.fit), "o", color=RED)
+        axes.plot(lag, np.interp(lag, curve.lags, curve.fit), "o", color=RED)
     axes.set(xlabel="Gestures early (-) or late (+), in seconds", ylabel="Fit (standard deviations)")
     axes.margins(x=0)
 
@@ -118,7 +127,12 @@ def _utterances(utterances: Sequence[Utterance], start: float) -> list[Section]:
 
     def table(chosen: Sequence[Utterance]) -> Table:
         rows = [
-            (_clock(each.start - start), _clock(each.start + each.duration - start), each.score, each.still_fraction)
+            (
+                clock(each.start - start, 1),
+                clock(each.start + each.duration - start, 1),
+                each.score,
+                each.still_fraction,
+            )
             for each in chosen
         ]
         return Table(("From", "To", "Score", "Still fraction"), rows)
@@ -130,8 +144,3 @@ def _utterances(utterances: Sequence[Utterance], start: float) -> list[Section]:
         Section("Best utterances", [table(scored[:count])]),
         Section("Worst utterances", [table(scored[: -count - 1 : -1])]),
     ]
-
-
-def _clock(seconds: float) -> str:
-    minutes, tenths = divmod(round(max(seconds, 0) * 10), 600)
-    return f"{minutes}:{tenths / 10:04.1f}"

@@ -4,13 +4,21 @@ import time
 
 from builtin_interfaces.msg import Time
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.messages.feed import Feed
-from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, score_fields, utterance_fields
+from evaluator_ros.messages.scores import (
+    SCORE_TOPIC,
+    UTTERANCE_TOPIC,
+    VERDICT_TOPIC,
+    score_fields,
+    utterance_fields,
+    verdict_fields,
+)
 from evaluator_ros.messages.stamps import stamp_fields
-from evaluator_ros.msg import GestureScore, Utterance
+from evaluator_ros.msg import GestureScore, Utterance, Verdict
 from evaluator_ros.ros.clocks import now, steady_timer
 from evaluator_ros.ros.diagnostics import Diagnostics
 from evaluator_ros.ros.inputs import Inputs
@@ -18,8 +26,8 @@ from evaluator_ros.ros.inputs import Inputs
 TICK_SECONDS = 1 / FPS
 TICKS_A_REFRESH = 8  # between looks at the publishers
 LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
-VERDICT_SECONDS = 4  # between refreshes of the verdict, which costs as much as ten windows
 SCORE_DEPTH = 200  # ten seconds
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Activation:
@@ -27,25 +35,27 @@ class Activation:
 
     def __init__(self, node: Node, feed: Feed) -> None:
         self._node, self._live = node, feed.live
-        self._verdict = self._live.verdict()
-        self._windows_since_verdict = self._ticks = 0
+        self._verdict, self._changes = self._live.session.current(), 0
+        self._ticks = 0
         self._last_tick = self._last_due = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
+        self._verdicts = node.create_publisher(Verdict, VERDICT_TOPIC, LATCHED)
+        self._publish_verdict()
         self._inputs = Inputs(node, feed, self._on_due)
         self._diagnostics = Diagnostics(node, feed, self._inputs)
         self._timer = steady_timer(node, TICK_SECONDS, self._tick)
 
     def reset(self) -> None:
         self._live.reset()
-        self._verdict = self._live.verdict()
+        self._publish_verdict()
 
     def close(self) -> None:
         self._node.destroy_timer(self._timer)
         self._inputs.close()
         self._diagnostics.close()
-        self._node.destroy_publisher(self._scores)
-        self._node.destroy_publisher(self._utterances)
+        for publisher in (self._scores, self._utterances, self._verdicts):
+            self._node.destroy_publisher(publisher)
 
     def _on_due(self, arrival: float) -> None:
         # After a stall, catch up first: input that is still in the queue must not be taken for lost.
@@ -54,7 +64,6 @@ class Activation:
             self._last_due = time.monotonic()
             self._advance(arrival)
             self._diagnostics.latency = max(self._diagnostics.latency, now(self._node) - arrival)
-            self._refresh_verdict()
 
     def _tick(self) -> None:
         """Keeps scores coming when messages do not, as between a synthesiser's utterances."""
@@ -66,10 +75,10 @@ class Activation:
             idle = self._last_due < last_tick
             if idle and backlog < LONGEST_BACKLOG and (clock := now(self._node)):
                 self._advance(clock)
-                self._refresh_verdict()
             if self._ticks % TICKS_A_REFRESH == 0:
                 self._inputs.refresh()
             if self._ticks % FPS == 0:
+                self._publish_verdict()
                 self._diagnostics.publish(self._verdict)
         except Exception as error:
             self._node.get_logger().error(f"could not score: {error!r}", throttle_duration_sec=10.0)
@@ -82,16 +91,22 @@ class Activation:
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))
         self._diagnostics.windows += len(windows)
-        self._windows_since_verdict += len(windows)
+        session = self._live.session
+        if session.changes != self._changes:
+            self._publish_verdict()
+        if utterances or session.is_stale:  # just after a window went out, when the next is furthest off
+            session.evidence()
+            self._verdict = session.current()
         for utterance in utterances:
-            self._verdict, self._windows_since_verdict = self._live.verdict(), 0
-            fields = utterance_fields(utterance, self._verdict, self._live.model.label)
+            fields = utterance_fields(utterance, self._verdict, session.model.label)
             self._utterances.publish(Utterance(header=_header(utterance.start), **fields))
 
-    def _refresh_verdict(self) -> None:
-        """Called just after a window went out, when the next is furthest off."""
-        if self._windows_since_verdict >= VERDICT_SECONDS * FPS:
-            self._verdict, self._windows_since_verdict = self._live.verdict(), 0
+    def _publish_verdict(self) -> None:
+        session = self._live.session
+        self._verdict, self._changes = session.current(), session.changes
+        stamp = session.watched_until if session.seconds else now(self._node)
+        fields = verdict_fields(self._verdict, session.model.label, session.origin, Time)
+        self._verdicts.publish(Verdict(header=_header(stamp), **fields))
 
 
 def _header(seconds: float) -> Header:

@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.signals.motion import PARTS
 from evaluator_ros.core.timing.joint_stream import SKIPPED
-from evaluator_ros.core.verdict.results import Verdict
+from evaluator_ros.core.verdict.results import FAULTY, Verdict
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.ros.inputs import Inputs
 
@@ -39,11 +39,13 @@ class Diagnostics:
         if self._feed.live.state in (State.NO_AUDIO, State.NO_MOTION):
             warnings.append(cause)
         faults = list(dict.fromkeys(filter(None, errors + warnings)))
+        finding = [verdict.sentence] * (verdict.verdict in FAULTY)
         parts = {name: part for name, part in verdict.parts.items() if feed.live.tracked().keys() & PARTS[name]}
         values = {
             "state": self._feed.live.state.name,
             "cause": cause,
-            "verdict": verdict.sentence,
+            "verdict": verdict.verdict,
+            "sentence": verdict.sentence,
             "model": self._feed.live.model.label,
             "links": ", ".join(feed.live.tracked().values()),
             **{f"{name}: {key}": f"{value:.3f}" for name, part in parts.items() for key, value in vars(part).items()},
@@ -55,9 +57,13 @@ class Diagnostics:
             **totals,
         }
         status = DiagnosticStatus(
-            level=DiagnosticStatus.ERROR if errors else DiagnosticStatus.WARN if faults else DiagnosticStatus.OK,
+            level=DiagnosticStatus.ERROR
+            if errors
+            else DiagnosticStatus.WARN
+            if faults + finding
+            else DiagnosticStatus.OK,
             name=f"{self._node.get_fully_qualified_name()[1:]}: gesture score",
-            message="; ".join(faults) or cause or "scoring",
+            message="; ".join(faults + finding) or cause or "scoring",
             hardware_id=self._node.get_fully_qualified_name(),
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
         )

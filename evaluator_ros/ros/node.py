@@ -8,10 +8,12 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.feed import Feed
+from evaluator_ros.messages.scores import RESET_SERVICE
 from evaluator_ros.ros.activation import Activation
 from evaluator_ros.ros.parameters import PARAMETERS, Settings, declare_parameters, read_settings
 
@@ -25,7 +27,7 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
         self._failure = ""
         declare_parameters(self)
         self.add_on_set_parameters_callback(self._on_parameters)
-        self.create_service(Trigger, "evaluator/reset", self._on_reset)
+        self.create_service(Trigger, RESET_SERVICE, self._on_reset)
         self._refuse_invalid_transitions()
         self._autostart = read_settings(self, {}).autostart
         if self._autostart:
@@ -103,4 +105,4 @@ class EvaluatorNode(LifecycleNode):  # type: ignore[misc]
 def _new_feed(settings: Settings) -> Feed:
     model = load_model(settings.model)
     robot = read_urdf(settings.urdf, model.spec.points, settings.hand_links) if settings.urdf else None
-    return Feed(model, robot, settings.hand_links, settings.audio_format, settings.audio_delay)
+    return Feed(Session(model), robot, settings.hand_links, settings.audio_format, settings.audio_delay)

@@ -1,17 +1,15 @@
 """Everything that is measured on one clip, for every system. The speech is analysed once."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.api import score_motions
+from evaluator_ros.api import score_in_sessions
 from evaluator_ros.arrays import IntArray
 from evaluator_ros.core.signals.motion import Motion
-from evaluator_ros.core.verdict.conclusion import MOSTLY_STILL
-from evaluator_ros.core.verdict.results import Verdict
+from evaluator_ros.core.verdict.session import Run, Session
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
@@ -38,13 +36,15 @@ class Measures:
     metrics: dict[str, float]
     kinematics: Kinematics
     cause: str
+    run: Run  # its windows, until pooling turns them into its synchrony
 
 
 def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     model, audio = load_model(settings.model), open_audio(clip.audio)
     motions = {system: _read(clip, system, audio, model.spec.points, settings) for system in clip.motions}
     samples = audio.read()
-    results = score_motions(samples, audio.rate, list(motions.values()), model=model)
+    sessions = {system: Session(model, keeps=True) for system in motions}
+    results = score_in_sessions(samples, audio.rate, list(motions.values()), list(sessions.values()))
     beats = beat_consistencies(samples, audio.rate, list(motions.values()))
     moves = {system: kinematics(motion, audio.seconds) for system, motion in motions.items()}
 
@@ -52,7 +52,6 @@ def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     for (system, move), result, beat_consistency in zip(moves.items(), results, beats, strict=True):
         verdict = result.verdict
         metrics = {
-            "synchrony": _synchrony(verdict),
             "score": verdict.score,
             "correlation": verdict.correlation,
             "still_fraction": verdict.still_fraction,
@@ -64,7 +63,7 @@ def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
         if (reference := settings.reference) is not None:
             metrics["position_error"] = position_error(motions[system], motions[reference], audio.seconds)
             metrics |= histogram_distances([move], [moves[reference]])
-        measures[system] = Measures(metrics, move, verdict.cause)
+        measures[system] = Measures(metrics, move, verdict.cause, sessions[system].runs[0])
     return measures
 
 
@@ -85,8 +84,3 @@ def _read(clip: Clip, system: str, audio: Audio, points: Sequence[str], settings
     motion = recording.read_motion(points)
     recording.check_lengths(audio.seconds, motion.seconds)
     return motion
-
-
-def _synchrony(verdict: Verdict) -> float:
-    """Too little motion to judge counts as still hands do, as 0. Else a frozen system would cost everyone the clip."""
-    return 0.0 if math.isnan(verdict.synchrony) and verdict.still_fraction >= MOSTLY_STILL else verdict.synchrony

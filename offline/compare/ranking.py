@@ -9,14 +9,15 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evaluator_ros.core.verdict.conclusion import SIGNIFICANT
+from evaluator_ros.core.verdict.conclusion import NOT_GESTURING
+from evaluator_ros.core.verdict.results import Verdict
+from evaluator_ros.core.verdict.statistics import SIGNIFICANT
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.offline.compare.bootstrap import estimate, holm
 from evaluator_ros.offline.compare.clips import Clip
 from evaluator_ros.offline.compare.measure import Measures, Settings, histogram_distances, measure_clip
-
-NOT_GESTURING = 0.8  # share of the speech with still hands
+from evaluator_ros.offline.compare.pooling import pool_clips
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class System:
-    """`metrics` sums up `clips`. `low` and `high` bound its synchrony with 95 % confidence."""
+    """`metrics` sums up `clips`. `low` and `high` bound its synchrony with 95 % confidence. `verdict` pools them."""
 
     name: str
     metrics: dict[str, float]
@@ -39,6 +40,7 @@ class System:
     high: float
     differences: dict[str, Difference]
     clips: dict[str, Measures]
+    verdict: Verdict
 
     @property
     def gesturing(self) -> bool:
@@ -61,27 +63,34 @@ class Comparison:
 
 
 def compare(clips: Sequence[Clip], settings: Settings, left_out: Mapping[str, str]) -> Comparison:
-    label = load_model(settings.model).label  # a wrong model is refused before any worker starts
+    model = load_model(settings.model)  # a wrong one is refused before any worker starts
     jobs = Parallel(return_as="generator")(delayed(measure_clip)(clip, settings) for clip in clips)
-    measured, unjudged = {}, {}
+    measured: dict[str, dict[str, Measures]] = {name: {} for name in clips[0].motions}
     for clip, measures in zip(clips, tqdm(jobs, "Comparing", len(clips), unit="clip", disable=None), strict=True):
-        causes = [f"{name}: {each.cause}" for name, each in measures.items() if math.isnan(each.metrics["synchrony"])]
-        if causes:
-            unjudged[clip.name] = f"no synchrony for {causes[0]}"
-        else:
-            measured[clip.name] = measures
-    if not measured:
+        for name, each in measures.items():
+            measured[name][clip.name] = each
+    verdicts, unjudged = {}, dict[str, str]()
+    for name in measured:
+        verdicts[name], measured[name] = pool_clips(model, measured[name])
+        for clip_name, each in measured[name].items():
+            if math.isnan(each.metrics["synchrony"]):
+                unjudged.setdefault(clip_name, f"no synchrony for {name}: {each.cause}")
+    if len(unjudged) == len(clips):
         raise InputError(f"no clip can be judged for every system. {clips[0].name} has {unjudged[clips[0].name]}.")
-    return Comparison(label, settings.reference, rank(measured, settings.reference), {**left_out, **unjudged})
+    measured = {name: {clip: own[clip] for clip in own if clip not in unjudged} for name, own in measured.items()}
+    systems = rank(measured, verdicts, settings.reference)
+    return Comparison(model.label, settings.reference, systems, {**left_out, **unjudged})
 
 
-def rank(measured: Mapping[str, Mapping[str, Measures]], reference: str | None) -> list[System]:
-    """The systems by falling synchrony, from their measures by clip and then by system."""
-    names = next(iter(measured.values()))
-    clips = {name: {clip: measures[name] for clip, measures in measured.items()} for name in names}
-    metrics = {name: _summary(clips[name], None if reference is None else clips[reference]) for name in names}
-    order = sorted(names, key=lambda name: -metrics[name]["synchrony"])
-    synchrony = np.array([[measures[name].metrics["synchrony"] for name in order] for measures in measured.values()])
+def rank(
+    clips: Mapping[str, dict[str, Measures]], verdicts: Mapping[str, Verdict], reference: str | None
+) -> list[System]:
+    """From measures by system and then by clip. By falling synchrony, but those that do not gesture come last."""
+    metrics = {name: _summary(own, None if reference is None else clips[reference]) for name, own in clips.items()}
+    order = sorted(
+        clips, key=lambda name: (metrics[name]["still_fraction"] >= NOT_GESTURING, -metrics[name]["synchrony"])
+    )
+    synchrony = np.transpose([[each.metrics["synchrony"] for each in clips[name].values()] for name in order])
 
     pairs = list(combinations(range(len(order)), 2))
     gaps = estimate(synchrony[:, [first for first, _ in pairs]] - synchrony[:, [second for _, second in pairs]])
@@ -93,7 +102,7 @@ def rank(measured: Mapping[str, Mapping[str, Measures]], reference: str | None) 
 
     means = estimate(synchrony)
     return [
-        System(name, metrics[name], float(low), float(high), differences[name], clips[name])
+        System(name, metrics[name], float(low), float(high), differences[name], clips[name], verdicts[name])
         for name, low, high in zip(order, means.low, means.high, strict=True)
     ]
 

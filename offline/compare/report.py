@@ -58,6 +58,7 @@ def _ranking(comparison: Comparison) -> Section:
     caption = "Mean synchrony with its 95 % bootstrap interval. Grey dots are single clips; 0 is chance."
     chart = Chart("ranking", caption, partial(_draw_ranking, systems), height=0.8 + 0.28 * len(systems))
     method = "Synchrony is the score minus what the same motion gets at wrong times. It judges timing alone."
+    method += " It forgives a small steady lag. The verdict and the lag come from all of a system's clips together."
     if comparison.reference is not None:
         method += f" Preference is the score of {comparison.reference} minus the system's."
     return Section("Ranking", [chart, _table(tables.ranking_table(comparison)), method])

@@ -9,20 +9,25 @@ from evaluator_ros.offline.compare.ratings import Agreement
 
 Rows = tuple[list[str], list[list[object]]]  # a header, and what stands below it
 RANKING_METRICS = ("synchrony", "score", "still_fraction", "preference")
+POOLED = ("verdict", "lag", "lag_low", "lag_high", "p_value", "sentence")
 
 
 def summary(comparison: Comparison) -> str:
     best, clips = comparison.systems[0], len(comparison.systems[0].clips)
+    if not best.gesturing:
+        return "No system gestures: each is still during most of the speech."
+    among = "" if all(system.gesturing for system in comparison.systems) else " of those that gesture"
     figure = f"{best.metrics['synchrony']:+.3f}"
     if clips == 1:
-        return f"{best.name} has the highest synchrony, {figure}, but one clip gives no interval and no test."
+        return f"{best.name} has the highest synchrony{among}, {figure}, but one clip gives no interval and no test."
     interval = f"{best.low:+.3f} to {best.high:+.3f}"
-    words = f"Over {clips} clips, {best.name} has the highest synchrony: {figure} ({interval})."
+    words = f"Over {clips} clips, {best.name} has the highest synchrony{among}: {figure} ({interval})."
     if best.low <= 0:
         words += " That is not clearly above chance."
     if best.tied_with:
         return f"{words} It cannot be told apart from {listing(best.tied_with)}."
-    return f"{words} It is clearly ahead of every other system." if best.differences else words
+    is_ahead = best.differences and all(each.difference > 0 for each in best.differences.values())
+    return f"{words} It is clearly ahead of every other system." if is_ahead else words
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -41,12 +46,13 @@ def ranking_table(comparison: Comparison) -> Rows:
     rows: list[list[object]] = [
         [
             *(rank, label(system), system.metrics["synchrony"], system.low, system.high),
+            *(system.verdict.verdict, system.verdict.lag),
             *(system.metrics[metric] for metric in others),
             "any other" if len(system.tied_with) == len(system.differences) > 1 else ", ".join(system.tied_with),
         ]
         for rank, system in enumerate(comparison.systems, 1)
     ]
-    return ["rank", "system", "synchrony", "low", "high", *others, "cannot be told from"], rows
+    return ["rank", "system", "synchrony", "low", "high", "verdict", "lag", *others, "cannot be told from"], rows
 
 
 def motion_table(comparison: Comparison) -> Rows:
@@ -111,4 +117,5 @@ def _flat_record(comparison: Comparison, system: System) -> dict[str, object]:
         "clips": len(system.clips),
         **system.metrics,
         "model": comparison.model,
+        **{name: getattr(system.verdict, name) for name in POOLED},
     }

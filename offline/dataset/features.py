@@ -66,11 +66,11 @@ def _speech(path: Path, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] |
         audio = open_audio(path)
         return frame_speech(spec, audio.blocks(), audio.rate)
 
-    return _cached(cache, [path], spec.speech_features, compute)
+    return _cached(cache, [path], (SpeechFrames._fields, spec.speech_features), compute)
 
 
 def _motion(recording: Recording, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] | str:
-    settings = spec.motion_features, spec.activity, spec.points, recording.fps, recording.links
+    settings = MotionFrames._fields, spec.motion_features, spec.activity, spec.points, recording.fps, recording.links
     files = filter(None, [recording.motion, recording.urdf])
     return _cached(cache, files, settings, lambda: frame_motion(spec, recording.read_motion(spec.points)))
 

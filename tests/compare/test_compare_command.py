@@ -45,7 +45,11 @@ def study(tmp_path_factory):
     times = np.arange(SECONDS * RATE) / RATE
     voice = sum(np.sin(2 * np.pi * 140 * harmonic * times) / harmonic for harmonic in range(1, 6))
     for clip in range(CLIPS + 1):
-        soundfile.write(folder / f"audio/clip{clip}.wav", voice * (0.03 + 0.3 * stresses(clip, times)), RATE)
+        soundfile.write(
+            folder / f"audio/clip{clip}.wav",
+            voice * (0.04 * (1.2 + np.sin(17 * times)) + 0.3 * stresses(clip, times)),
+            RATE,
+        )
         write_motion(folder / f"timely/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip, t + 0.2))
         write_motion(folder / f"random/clip{clip}.csv", lambda t, clip=clip: 0.15 + stresses(clip + 50, t))
         write_motion(folder / f"frozen/clip{clip}.csv", np.zeros_like)

@@ -17,6 +17,7 @@ from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.signals.features import MOTION_FEATURES
 from evaluator_ros.core.signals.motion import HANDS, HEAD, POINTS
 from evaluator_ros.core.signals.motion_stream import MotionStream
+from evaluator_ros.core.verdict.session import Session
 
 TIMES = np.arange(150) / 30
 PATHS = {name: np.sin(np.outer(TIMES, [1, 2, 3]) + number) for number, name in enumerate(POINTS)}
@@ -77,7 +78,7 @@ def test_a_wrong_name_or_shape_is_refused(points):
 
 @pytest.mark.parametrize("together", [True, False])
 def test_stamped_points_score_live_as_they_do_from_arrays(together):
-    played, start, live = Performance(seconds=12), 1000.0, LivePipeline(load_model())
+    played, start, live = Performance(seconds=12), 1000.0, LivePipeline(Session(load_model()))
     live.set_body(Markers({name: name for name in HANDS}))
     live.add_audio(played.audio(), RATE, start, start)
     for number, hands in enumerate(played.hands()):
@@ -87,4 +88,5 @@ def test_stamped_points_score_live_as_they_do_from_arrays(together):
             live.advance(time)
     live.finish()
     expected = score_arrays(played.audio(), RATE, played.hands(), MOTION_FPS).verdict
-    assert (live.verdict().score, live.verdict().lag) == pytest.approx((expected.score, expected.lag), abs=0.01)
+    found = live.session.summary()
+    assert (found.score, found.synchrony) == pytest.approx((expected.score, expected.synchrony), abs=0.01)

@@ -11,44 +11,92 @@ import pytest
 
 from evaluator_ros import core
 from evaluator_ros.core.model.kinds import combined
-from evaluator_ros.core.verdict import statistics
-from evaluator_ros.core.verdict.conclusion import weigh
+from evaluator_ros.core.verdict.belief import Belief
+from evaluator_ros.core.verdict.conclusion import over_all, with_figures
 from evaluator_ros.core.verdict.evidence import Evidence
+from evaluator_ros.core.verdict.lags import LAGS, find_lag
+from evaluator_ros.core.verdict.results import Event, Verdict
+from evaluator_ros.core.verdict.statistics import p_value
+from evaluator_ros.core.verdict.trials import Trial
+from evaluator_ros.core.verdict.wording import worded
 
-CODES = np.random.default_rng(0).normal(size=(600, 4))
 SOURCES = [ast.parse(path.read_text()) for path in Path(core.__file__).parent.rglob("*.py")]
 
 
-def lag_fits(motion):
-    return statistics.lag_fits(CODES[None], motion[None], np.random.default_rng(0))
+def peak(lag, height):
+    return height * np.exp(-0.5 * ((LAGS - lag) / 0.08) ** 2)
 
 
-def test_synchrony_and_p_value_of_known_timings():
-    timings = np.array([70.0, 40, 50, 60, 70])
-    assert statistics.synchrony(timings, 100) == pytest.approx(0.15)
-    assert statistics.p_value(timings) == pytest.approx(0.4)
-    assert math.isnan(statistics.synchrony(timings, 0))
+def trial(random, fit=0.0):
+    """Of one part and two seconds, with chance fits that are independent from lag to lag."""
+    return Trial(2 * fit + random.normal(0, 2**0.5, (1, len(LAGS))), np.full((1, len(LAGS)), 2.0), 2.0)
 
 
-@pytest.mark.parametrize("frames", [-20, 0, 7])
-def test_the_lag_of_a_shifted_copy(frames):
-    assert statistics.find_lag(lag_fits(np.roll(CODES, frames, 0)))[0] == pytest.approx(frames / 20, abs=0.01)
+@pytest.mark.parametrize("lag", [-2.5, -0.62, 0, 0.37, 2.5])
+def test_a_peak_gives_its_lag_and_an_interval_that_narrows_as_it_grows(lag):
+    low, high = find_lag(peak(lag, 4)), find_lag(peak(lag, 20))
+    assert low.seconds == pytest.approx(lag, abs=0.01)
+    assert low.low < high.low < lag < high.high < low.high
 
 
-def test_a_view_that_is_noise_hides_neither_the_fit_nor_the_lag_of_another():
-    random = np.random.default_rng(1)
-    timings = random.normal(50, [[1], [100]], (2, 200))
-    timings[0, 0] += 8
-    assert statistics.p_value(timings) == 1 / 200
-    motion = np.stack([np.roll(CODES, 7, 0), 100 * random.normal(size=CODES.shape)])
-    assert statistics.find_lag(statistics.lag_fits(np.stack([CODES] * 2), motion, random))[0] == pytest.approx(
-        0.35, abs=0.01
-    )
+@pytest.mark.parametrize(
+    "curve",
+    [peak(0, 20) + peak(0.7, 18), peak(0, 3.5) + peak(1, 2.8), peak(2.7, 9), peak(0.3, 6) - peak(0, 9)],
+    ids=["a rival as high", "a rival as likely", "beyond the rim", "beside a trough"],
+)
+def test_no_lag_is_given_unless_one_peak_stands_clear(curve):
+    assert find_lag(curve) is None
 
 
-def test_choosing_the_best_view_does_not_flatter_chance():
-    p_values = [statistics.p_value(timings) for timings in np.random.default_rng(0).normal(50, 1, (1000, 3, 200))]
-    assert np.mean(np.less(p_values, 0.05)) < 0.06
+def test_the_p_value_is_safe_to_watch():
+    random, smallest = np.random.default_rng(0), []
+    for _ in range(150):
+        belief, largest = Belief(1, steady=False), -np.inf
+        for time in range(40):
+            belief.add(trial(random), time, np.ones(1, bool))
+            largest = max(largest, belief.of_body())
+        smallest.append(p_value(largest))
+    assert np.mean(np.less(smallest, 0.05)) <= 0.05
+    assert 0.1 < np.mean(np.less(smallest, 0.5)) <= 0.5
+
+
+@pytest.mark.parametrize("good_trials", [30, 1000])
+def test_a_belief_lets_go_of_any_length_of_past_and_dates_the_change(good_trials):
+    random, belief = np.random.default_rng(0), Belief(1, steady=False)
+    for time in range(good_trials + 12):
+        belief.add(trial(random, peak(0.6 * (time >= good_trials), 1.5)), time, np.ones(1, bool))
+    assert find_lag(belief.curve(0)).seconds == pytest.approx(0.6, abs=0.05)
+    assert belief.fit_began(0) == pytest.approx(good_trials, abs=3)
+
+
+@pytest.mark.parametrize(
+    ("events", "whole"),
+    [
+        ([], "undecided"),
+        ([("in_time", 0)], "in_time"),
+        ([("unrelated", 0), ("in_time", 0)], "in_time"),
+        ([("in_time", 0), ("undecided", 50), ("in_time", 60)], "in_time"),
+        ([("in_time", 0), ("undecided", 50)], "mixed"),
+        ([("in_time", 0), ("late", 50), ("in_time", 90)], "mixed"),
+    ],
+)
+def test_a_recording_is_mixed_if_its_verdict_changed_and_was_not_merely_corrected(events, whole):
+    events = [Event(100 + number, since, verdict, math.nan) for number, (verdict, since) in enumerate(events)]
+    assert over_all([Verdict(), *(Verdict(verdict=event.verdict) for event in events)], events).verdict == whole
+
+
+@pytest.mark.parametrize(
+    ("verdict", "words"),
+    [
+        (Verdict(verdict="late", lag=0.4, p_value=0.001), "0.40 s late: start them 0.40 s sooner."),
+        (Verdict(verdict="early", lag=-1.2), "start them 1.20 s later."),
+        (Verdict(verdict="in_time", lag=0.26, synchrony=-0.1), "The gestures follow the speech, and are in time."),
+        (Verdict(verdict="in_time", still_fraction=0.6), "still during 60% of the speech."),
+        (Verdict(verdict="in_time", lost_fraction=0.3), "Tracking is lost during 30% of the speech."),
+    ],
+)
+def test_the_sentence_says_what_to_do_and_what_was_not_seen(verdict, words):
+    assert worded(verdict).sentence.endswith(words)
 
 
 @pytest.mark.parametrize(
@@ -59,11 +107,9 @@ def test_parts_add_up_but_a_misfit_does_not_cancel_a_fit(parts, body):
 
 
 def test_evidence_adds_up_and_cannot_be_changed():
-    block = Evidence(100, 100, 90.0, 70.0, 0, 0.0, np.array([[70.0, *[50] * 99]] * 2), lag_fits(np.roll(CODES, 10, 0)))
-    verdict = weigh(block + block, ["hands"])
-    assert (verdict.windows, verdict.synchrony, verdict.still_fraction, block.scored) == (200, 0.1, 0.5, 100)
-    assert "0.50 s late" in verdict.sentence
-    assert "still during 50%" in verdict.sentence
+    block = Evidence(100, 100, 250, 50, 90.0, 70.0, 0, 0.0, np.array([[70.0, *[50] * 99]] * 2), np.full(2, 20.0))
+    verdict = with_figures(Verdict(), block + block, ["hands"])
+    assert (verdict.windows, verdict.synchrony, verdict.still_fraction, verdict.lost_fraction) == (200, 0.1, 0.5, 0.2)
     with pytest.raises(FrozenInstanceError):
         block.scored = 0
     with pytest.raises(ValueError, match="read-only"):

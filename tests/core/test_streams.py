@@ -20,6 +20,7 @@ from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import HANDS, Motion
 from evaluator_ros.core.signals.motion_stream import MotionStream
 from evaluator_ros.core.timing.grid import whole_frames
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.model_file import load_model
 
@@ -65,8 +66,8 @@ def test_batches_of_frames_never_change_the_result(places):
     model, played = load_model(), Performance(seconds=20)
     motion = frame_motion(model.spec, Motion(np.arange(600) / 30, played.hands()))
     frames = Frames.pair(speech_of([played.audio()], features=model.spec.speech_features), motion)
-    whole = score_frames(model, [frames])
-    batched = score_frames(model, map(frames.cut, [0, *places], [*places, 400]))
+    whole = score_frames(Session(model), [frames])
+    batched = score_frames(Session(model), map(frames.cut, [0, *places], [*places, 400]))
     np.testing.assert_array_equal(batched.windows["state"], whole.windows["state"])
     np.testing.assert_allclose(batched.windows["score"], whole.windows["score"], atol=1e-5)
     for figure in ("synchrony", "p_value", "lag", "correlation"):
@@ -94,9 +95,9 @@ def test_what_is_not_sound_is_unvoiced(fill):
 
 def test_noise_is_unvoiced_and_so_is_a_hum_between_words():
     assert not speech_of([np.random.default_rng(0).normal(size=RATE).astype(np.float32)]).voiced.any()
-    voiced = speech_of([tone(150), tone(100) / 100]).voiced
-    assert voiced[2:18].all()
-    assert not voiced[22:].any()
+    voiced = speech_of([0 * tone(150), tone(150), tone(100) / 100]).voiced
+    assert voiced[22:38].all()
+    assert not voiced[42:].any()
 
 
 @given(st.integers(10, 1000), st.floats(-1, 1))

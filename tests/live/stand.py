@@ -19,7 +19,7 @@ from traffic import joints
 
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.messages.stamps import to_seconds
-from evaluator_ros.msg import AudioChunk, GestureScore, Utterance
+from evaluator_ros.msg import AudioChunk, GestureScore, Utterance, Verdict
 
 NUMBERS = itertools.count()
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -28,9 +28,10 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 class Stand:
     def __init__(self, node, process):
         self.node, self.process = node, process
-        self.scores, self.utterances, self.statuses = [], [], []
+        self.scores, self.utterances, self.statuses, self.verdicts = [], [], [], []
         node.create_subscription(GestureScore, "evaluator/score", self.scores.append, 2000)
         node.create_subscription(Utterance, "evaluator/utterance", self.utterances.append, 100)
+        node.create_subscription(Verdict, "evaluator/verdict", self.verdicts.append, 100)
         node.create_subscription(DiagnosticArray, "diagnostics", lambda array: self.statuses.extend(array.status), 100)
         self.joints = node.create_publisher(JointState, "joint_states", 2000)
         self.description = node.create_publisher(String, "robot_description", LATCHED)

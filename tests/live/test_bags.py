@@ -24,10 +24,12 @@ from traffic import (
 )
 
 from evaluator_ros.bags.options import BagOptions
-from evaluator_ros.bags.scoring import score_bag
+from evaluator_ros.bags.scoring import score_bag, score_bag_in
 from evaluator_ros.bags.writer import write_bag, write_scores
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
+from evaluator_ros.records import flat_record
 
 SCENE = scripted()
 
@@ -201,18 +203,20 @@ def test_a_damaged_bag_gives_a_result_or_a_message(kind, tmp_path_factory, damag
 
 
 def test_written_scores_are_reported_as_logged(tmp_path):
-    result = score(write_ros2(tmp_path / "inputs", whole()))[0]
-    write_scores(tmp_path / "scores", result)
+    session = Session(load_model(), keeps=True)
+    result = score_bag_in(session, write_ros2(tmp_path / "inputs", whole()), None, (), BagOptions())
+    write_scores(tmp_path / "scores", result, session)
     logged, notes = score(tmp_path / "scores")
     assert "logged" in notes[0]
     assert logged.model == result.model
-    unlogged = {"lag_curve": None, "parts": None}
-    assert vars(logged.verdict) | unlogged == pytest.approx(vars(result.verdict) | unlogged, abs=1e-5, nan_ok=True)
+    assert flat_record(logged) | {"cause": "", "sentence": ""} == pytest.approx(
+        flat_record(result) | {"cause": "", "sentence": ""}, abs=1e-5, nan_ok=True
+    )
     for name in result.windows.dtype.names:
         np.testing.assert_allclose(logged.windows[name], result.windows[name], atol=1e-6, rtol=0)
     assert [one.duration for one in logged.utterances] == pytest.approx([one.duration for one in result.utterances])
     with pytest.raises(InputError, match="never overwritten"):
-        write_scores(tmp_path / "inputs", result)
+        write_scores(tmp_path / "inputs", result, session)
 
 
 def test_a_failed_write_leaves_nothing(tmp_path):

@@ -12,11 +12,12 @@ from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.core.pipeline.evaluation import Progress
 from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.timing.audio_clock import LONGEST_QUEUE, AudioClock
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.model_file import load_model
 
 
 def new_pipeline():
-    live = LivePipeline(load_model())
+    live = LivePipeline(Session(load_model()))
     live.set_body(parse_urdf(URDF))
     return live
 

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +14,24 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from message_packages import environment_with
 from processes import Process
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import qos_profile_sensor_data
-from scenes import T0, URDF, from_file, recorded, scripted
-from stand import stand
+from scenes import T0, URDF, Scene, from_file, recorded, scripted
+from stand import LATCHED, stand
 from std_msgs.msg import Bool, Int16MultiArray, String
 from std_srvs.srv import Trigger
-from traffic import ENCODINGS, chunk, joint_state, s16, voice
+from talker import ROBOT, TALKER, poses, session, talk
+from traffic import ENCODINGS, chunk, in_order, joint_state, joints, s16, voice
 
 from evaluator_ros.bags.message_types import AUDIO_PACKAGES
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.messages.stamps import to_seconds
-from evaluator_ros.msg import AudioChunk
+from evaluator_ros.msg import AudioChunk, Verdict
 from evaluator_ros.ros.inbox import HAS_MESSAGE_INFO
 from evaluator_ros.ros.parameters import PARAMETERS
 
@@ -59,13 +62,58 @@ def test_half_a_minute_sent_at_once_scores_as_the_file_does():
         assert robot.utterances[-1].model == clean.model
         assert robot.utterances[-1].synchrony == pytest.approx(clean.verdict.synchrony, abs=0.02)
 
-        robot.until(lambda: robot.values["verdict"].startswith("The gestures"))
+        robot.until(lambda: robot.values["verdict"] == clean.verdict.verdict)
 
         assert robot.call(Trigger, "evaluator/reset").success
         for later in scene.seconds + 2.5 + np.arange(10) / 10:
             robot.joints.publish(joint_state(scene.names, scene.angles[-1], T0 + later, T0).serialized())
         robot.until(lambda: np.isnan(robot.scores[-1].synchrony))
         assert robot.process.stop(signal.SIGINT) == 0
+
+
+def test_the_live_verdict_follows_the_robot_as_the_files_events_do_and_a_reset_ends_it():
+    speech, times, angles, _ = session((talk(0), poses(talk(0))), (talk(3), poses(talk(3), lag=0.6)))
+    scene = Scene(speech.samples, TALKER.read_text(), tuple(ROBOT.joints), times, angles)
+    with stand(use_sim_time=True) as robot:
+        robot.stop_clock_at_start(scene.urdf)
+        audio, levels = robot.publisher(AudioChunk, "audio"), set()
+        for number, one in enumerate(
+            in_order([*voice(scene, 8000), *joints(scene, np.arange(0, scene.seconds, 0.02))])
+        ):
+            (audio if one.topic == "/audio" else robot.joints).publish(one.serialized())
+            if number % 100 == 0 and number > 300:
+                robot.until_scored(one.arrival - 3)
+                levels |= {status.level for status in robot.statuses[-1:] if status.message == "scoring"}
+        robot.until_reported("verdict", "late")
+        assert (levels | {DiagnosticStatus.OK}, robot.statuses[-1].level) == (
+            {DiagnosticStatus.OK},
+            DiagnosticStatus.WARN,
+        )
+        assert "sooner" in robot.values["message"]
+
+        changes = [new for old, new in pairwise(robot.verdicts) if new.verdict != old.verdict]
+        assert [change.verdict for change in changes] == [Verdict.IN_TIME, Verdict.LATE]
+        for change, event in zip(changes, from_file(scene).verdict.events, strict=True):
+            assert to_seconds(change.header.stamp) - T0 == pytest.approx(event.time, abs=3.5)
+            assert to_seconds(change.since) - T0 == pytest.approx(event.since, abs=3.5)
+            assert change.lag_low < event.lag < change.lag_high
+
+        late_comer = []
+        robot.node.create_subscription(Verdict, "evaluator/verdict", late_comer.append, LATCHED)
+        robot.until(lambda: late_comer)
+        with Process("reset", "--ros-args", "-r", f"__ns:={robot.node.get_namespace()}") as reset:
+            assert reset.wait() == 0
+        robot.until(lambda: robot.verdicts[-1].verdict == Verdict.UNDECIDED)
+        assert late_comer[0].verdict == Verdict.LATE
+
+
+def test_a_reset_that_no_node_hears_says_so():
+    impatient = (
+        "import sys; from evaluator_ros.cli import main, reset; reset.PATIENCE_SECONDS = 0.5; sys.exit(main.main())"
+    )
+    with Process("reset", "--ros-args", "-r", "__ns:=/nobody", program=(sys.executable, "-c", impatient)) as reset:
+        assert reset.wait() == 1
+        assert "no node answers on /nobody/evaluator/reset" in reset.output
 
 
 def test_real_speech_fits_its_own_motion_better_than_peppers_stock_animations(shared):
@@ -128,7 +176,9 @@ def test_it_follows_publishers_that_come_and_go_on_the_real_clock(program):
         return lambda: robot.scores and robot.scores[-1].state == State.OK and abs(robot.scores[-1].f0 - pitch) < 5
 
     def hum(pitch, rate):
-        return sum(np.sin(2 * np.pi * k * pitch * np.arange(rate // 5) / rate) / k for k in range(1, 9)) / 4
+        """It swells and fades, or it would be the room's."""
+        tone = sum(np.sin(2 * np.pi * k * pitch * np.arange(rate // 5) / rate) / k for k in range(1, 9))
+        return tone * np.hanning(len(tone)) ** 4 / 4
 
     with stand(program=(sys.executable, *program), sample_rate=8000) as robot:
         robot.description.publish(String(data=URDF))

@@ -17,6 +17,7 @@ from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.scoring import score_bag
 from evaluator_ros.core.pipeline.evaluation import Progress
 from evaluator_ros.core.verdict.results import Result
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK, AUDIO_INFO, AudioFormat
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed
@@ -233,7 +234,7 @@ def in_order(traffic):
 
 def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
     """Scores as time passes, a few windows at once to be quick. Gives the result and the notes."""
-    feed = Feed(load_model(), None, (), AudioFormat(**audio_format), audio_delay)
+    feed = Feed(Session(load_model()), None, (), AudioFormat(**audio_format), audio_delay)
     handlers = {
         "/audio": feed.on_audio,
         "/audio_info": feed.on_audio_info,
@@ -253,7 +254,7 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
         handlers[topic](type_name, message, arrival)
     windows, utterances = Progress.join([*steps, live.finish()])
     notes |= {f"{name}: {count}" for name, count in live.counts.items()}
-    return Result(live.model.label, live.verdict(), windows, utterances), sorted(notes)
+    return Result(live.model.label, live.session.summary(), windows, utterances), sorted(notes)
 
 
 def write_ros2(path, traffic, storage="MCAP", compression="NONE"):

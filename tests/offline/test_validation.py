@@ -7,6 +7,7 @@ from performances import Performance, evaluator
 from evaluator_ros.api import load_model
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.offline import peers
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.validation.bench import Bench
@@ -54,7 +55,7 @@ def test_speakers_that_a_model_was_trained_on_never_count(capsys, clips):
 def test_a_trial_scores_as_a_file_of_its_own_would(clips, tmp_path):
     bench, model = Bench(read_clips(clips)[0], tmp_path), load_model()
     frames, trial = bench.frames(model.spec), bench.trials[7]
-    alone = [score_frames(model, [pairing]).verdict.score for pairing in trial.pairings(frames)]
+    alone = [score_frames(Session(model), [pairing]).verdict.score for pairing in trial.pairings(frames)]
     np.testing.assert_allclose(
         model_outcomes(model, frames, [trial])[0].scores, np.nan_to_num(alone, nan=0.5), atol=1e-5
     )

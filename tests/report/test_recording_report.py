@@ -5,13 +5,15 @@ import numpy as np
 import pytest
 
 from evaluator_ros.core.model.windows import WINDOW, State
-from evaluator_ros.core.verdict.conclusion import conclude
 from evaluator_ros.core.verdict.results import LagCurve, Result, Utterance, Verdict
+from evaluator_ros.core.verdict.wording import worded
 from evaluator_ros.report.result import write_recording_report
 
 START = 1.8e9  # as in a bag
 LAGS = np.linspace(-1, 1, 41)
-VERDICT = conclude(Verdict(0.6, 0.1, 0.01, 0.5, 0.2, 100, 0.1, lag_curve=LagCurve(LAGS, 5 * np.cos(LAGS - 0.5), 3.0)))
+VERDICT = worded(
+    Verdict(0.6, 0.1, 0.01, 0.5, 0.2, 100, 0.1, verdict="late", lag_curve=LagCurve(LAGS, 5 * np.cos(LAGS - 0.5), 3.0))
+)
 
 
 def result(seconds, verdict=VERDICT):
@@ -28,7 +30,7 @@ def result(seconds, verdict=VERDICT):
 @pytest.fixture
 def report(tmp_path):
     def report(result, title="take", notes=()):
-        write_recording_report(tmp_path / "report.html", title, result, notes)
+        write_recording_report(tmp_path / "report.html", title, replace(result, notes=notes))
         return (tmp_path / "report.html").read_text()
 
     return report
@@ -55,6 +57,6 @@ def test_logged_scores_have_no_lag_curve_and_their_clock_may_jump(report):
 
 
 def test_nothing_measured_shows_its_cause_and_no_numbers(report):
-    page = report(result(0, conclude(Verdict(cause="no speech was heard"))))
+    page = report(result(0, worded(Verdict(cause="no speech was heard"))))
     assert "no speech was heard" in page
     assert ">nan<" not in page

@@ -1,5 +1,6 @@
 """What the shipped models say of simulated robots. The voice is the demo's, so this proves no accuracy."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -8,13 +9,15 @@ import pytest
 from evaluator_ros.api import Motion, State, load_model, score_files, score_motions
 from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.signals.motion import BODY, HANDS, HEAD, POINTS
+from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.demo.acts import demo_speech
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.offline.simulator.actor import TALKER, perform, plain_roles
-from evaluator_ros.offline.simulator.speech import RATE, join
+from evaluator_ros.offline.simulator.speech import RATE
+from evaluator_ros.offline.simulator.vocoder import vocoded
 
 ROBOT = read_urdf(TALKER, POINTS)
-SPEECH = join([demo_speech()] * 3, [0, 0.4, 0.9])
+SPEECH = demo_speech()
 WAYS = [(0, 0, -1), (0, 0, 1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]
 both_models = pytest.mark.parametrize("model", ["default", "open"])
 
@@ -47,7 +50,7 @@ def test_the_lag_is_right_whichever_way_the_strokes_go(model, cast, way):
 def test_whichever_parts_a_body_has_are_used_and_named(points, parts):
     result = score(motion("beats", "beats").keep(points))
     assert (tuple(result.tracked), list(result.verdict.parts)) == (points, parts)
-    assert "fit the speech and are on time" in result.verdict.sentence
+    assert result.verdict.verdict == "in_time"
     assert all(part.synchrony > 0.1 and abs(part.lag) < 0.1 for part in result.verdict.parts.values())
 
 
@@ -57,15 +60,29 @@ def test_whichever_parts_a_body_has_are_used_and_named(points, parts):
 def test_a_part_that_does_something_else_does_not_drown_the_one_that_gestures(model, other, part):
     moved = motion(*(("beats", other) if part == "hands" else (other, "beats")))
     alone, beside = score(moved.keep(HANDS if part == "hands" else HEAD), model).verdict, score(moved, model).verdict
-    assert (beside.p_value, beside.lag) == (pytest.approx(0.005, abs=0.006), pytest.approx(alone.lag, abs=0.03))
+    assert (beside.verdict, beside.lag) == ("in_time", pytest.approx(alone.lag, abs=0.03))
     assert beside.synchrony > 0.6 * alone.synchrony
+
+
+@both_models
+def test_a_voice_an_octave_up_scores_the_same(model):
+    pytest.importorskip("pyworld")
+    voices = vocoded(SPEECH.samples, RATE, [np.copy, lambda f0: 2 * f0])
+    same, higher = (score_motions(voice, RATE, [motion()], model=model)[0].verdict for voice in voices)
+    assert (higher.score, higher.lag) == pytest.approx((same.score, same.lag), abs=0.02)
+
+
+def test_a_head_that_tracks_a_face_is_not_heeded():
+    moved = motion("beats", "gaze")
+    assert score(moved).verdict.score == pytest.approx(score(moved.keep(HANDS)).verdict.score, abs=0.01)
 
 
 def test_parts_that_disagree_are_told_apart():
     late = Motion(motion().times, motion(lag=0.6).keep(HANDS).paths | motion("still", "beats").keep(HEAD).paths)
     verdict = score(late).verdict
     assert [part.lag for part in verdict.parts.values()] == pytest.approx([0.6, 0], abs=0.1)
-    assert "s late and the head is on time" in verdict.sentence
+    assert verdict.verdict == "late"
+    assert re.search(r"s late and the head is in time: start the hands 0\.\d\d s sooner", verdict.sentence)
 
 
 @pytest.mark.parametrize("lost", [HANDS[:1], HANDS, HEAD])
@@ -95,7 +112,7 @@ def test_the_head_model_sees_the_head_alone():
 @pytest.mark.parametrize("head", ["unpublished", "not a number", "stops", "flickers"])
 def test_live_a_head_that_is_not_to_be_had_costs_the_arms_nothing(head):
     table, arms, start = joints(), len(ROBOT.joints) - ROBOT.head_joints, 1000.0
-    live, delays = LivePipeline(load_model()), []
+    live, delays = LivePipeline(Session(load_model())), []
     live.set_body(read_urdf(TALKER, BODY))
     live.add_audio(SPEECH.samples[: 15 * RATE], RATE, start, start)
     for number, (time, pose) in enumerate(zip(start + table.times[:750], table.positions.tolist(), strict=False)):
@@ -106,7 +123,9 @@ def test_live_a_head_that_is_not_to_be_had_costs_the_arms_nothing(head):
     tracked, missing = tuple(live.tracked()), live.missing_joints()
     live.finish()
     clean = score_motions(SPEECH.samples[: 15 * RATE], RATE, [motion().keep(HANDS).cut(0, 15)])[0].verdict
-    assert (live.verdict().score, live.verdict().windows) == pytest.approx((clean.score, clean.windows), abs=0.02)
+    assert (live.session.summary().score, live.session.summary().windows) == pytest.approx(
+        (clean.score, clean.windows), abs=0.02
+    )
     assert np.median(delays) < 1.6
     assert "skipped joint states" not in live.counts
     assert tracked == (BODY if head in ("stops", "flickers") else HANDS)
@@ -128,4 +147,4 @@ def test_live_a_head_that_is_not_to_be_had_costs_the_arms_nothing(head):
 def test_another_authors_engine_gets_its_right_lag(shared, model, name, lag):
     folder, urdf = shared / "faults/robot", shared / "samples/robots/pepper.urdf"
     verdict = score_files(folder / "voice.flac", folder / f"{name}.csv", urdf=urdf, model=model).verdict
-    assert verdict.lag == pytest.approx(lag, abs=0.1)
+    assert (verdict.verdict, verdict.lag) == ("early" if lag < 0 else "in_time", pytest.approx(lag, abs=0.1))

@@ -11,7 +11,7 @@ from processes import Process, ros_node, until
 from rclpy.qos import qos_profile_sensor_data
 
 from evaluator_ros.dashboard.board import LISTED_UTTERANCES, Board
-from evaluator_ros.msg import GestureScore, Utterance
+from evaluator_ros.msg import GestureScore, Utterance, Verdict
 
 HOSTILE = '<img src=x onerror="window.broken=1"></p><script>window.broken=1</script>'
 
@@ -23,12 +23,12 @@ def score(second, **fields):
 
 
 def status(node, cause, fault):
-    facts = {"state": "NO_MOTION", "cause": cause, "model": HOSTILE, "verdict": f"No gestures: {HOSTILE}"}
+    facts = {"state": "NO_MOTION", "cause": cause, "sentence": "Too late."}
     return DiagnosticStatus(
         level=DiagnosticStatus.WARN,
         name=f"{node[1:]}: gesture score",
         hardware_id=node,
-        message=fault,
+        message=f"{fault}; Too late.",
         values=[KeyValue(key=key, value=value) for key, value in facts.items()],
     )
 
@@ -48,17 +48,18 @@ def test_page_keeps_names_as_text_and_outlives_the_node_and_the_server(page):
         expect(page.locator("#status")).to_contain_text("nothing arrives on /watched/evaluator/score")
 
         scores = node.create_publisher(GestureScore, "evaluator/score", qos_profile_sensor_data)
+        verdicts = node.create_publisher(Verdict, "evaluator/verdict", 10)
         diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         statuses = [status("/watched/evaluator", HOSTILE, f"fault {HOSTILE}"), status("/other/evaluator", "no", "no")]
 
         def shows_the_cause():
             scores.publish(score(7, state=GestureScore.NO_MOTION, score=nan, synchrony=0.01, p_value=0.4, lag=0.5))
             diagnostics.publish(DiagnosticArray(status=statuses))
-            return page.inner_text("#status") == f"No score: {HOSTILE}"
+            verdicts.publish(Verdict(sentence=f"No gestures: {HOSTILE}", model=HOSTILE))
+            return page.inner_text("#status") == f"No score: {HOSTILE}" and HOSTILE in page.inner_text("#source")
 
         until(shows_the_cause)
         assert page.inner_text("#faults") == f"fault {HOSTILE}"
-        assert HOSTILE in page.inner_text("#source")
         assert page.inner_text("#verdict") == f"No gestures: {HOSTILE}"  # as the node said it, whatever the figures
         assert page.evaluate("window.broken") is None
 

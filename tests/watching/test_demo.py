@@ -4,6 +4,7 @@ import socket
 from collections import Counter
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 from processes import Process
 from rosbags.highlevel import AnyReader
@@ -19,7 +20,7 @@ def topics_in(bag):
 def test_the_demo_tells_its_acts_apart_in_the_terminal_and_the_browser(page, tmp_path):
     with Process("demo", "--dashboard", "--port", 0, cwd=tmp_path) as demo:
         page.goto(demo.wait_for(r"http://127.0.0.1:\d+/")[0])
-        expect(page.locator("#verdict")).to_contain_text("The gestures fit the speech", timeout=45_000)
+        expect(page.locator("#verdict")).to_contain_text("are in time", timeout=45_000)
         expect(page.locator("#utterances tr").first).to_contain_text(re.compile(r"0\.\d\d"))
         expect(page.locator("#plots")).to_contain_text("chance")
         expect(page.locator("#plots .scatterlayer .trace:has(path.js-line)")).to_have_count(3)
@@ -30,22 +31,22 @@ def test_the_demo_tells_its_acts_apart_in_the_terminal_and_the_browser(page, tmp
         sockets = [link for process in (psutil.Process(demo.popen.pid), *cast) for link in process.net_connections()]
         assert len(cast) == 2
         assert {link.laddr.ip for link in sockets} == {"127.0.0.1"}
-        assert demo.wait(90) == 0
+        assert demo.wait(150) == 0
         assert not any(process.is_running() for process in cast)
         output = demo.output
 
     assert "simulated" in output
-    on_time, late, at_random = re.findall(r"^(?:on time|.* late|at random) +(\S+) +(\S+) +(\S+)$", output, re.MULTILINE)
-    assert float(on_time[1]) < 0.05 < float(at_random[1])
-    assert float(on_time[0]) > max(float(late[0]), float(at_random[0]))
-    assert at_random[2] == "-"
-    assert abs(float(late[2]) - LATE_SECONDS) < 0.2
+    on_time, late, at_random = re.findall(r"^(?:on time|.* late|at random) +(\S+) +(\S+) +(\S+) +\S+$", output, re.M)
+    assert (on_time[0], late[0], at_random[:2]) == ("in_time", "late", ("unrelated", "-"))
+    assert float(on_time[2]) < 0.05 < float(at_random[2])
+    assert float(late[1]) == pytest.approx(LATE_SECONDS, abs=0.1)
 
     (bag,) = (tmp_path / "out").iterdir()
     counts = topics_in(bag)
     assert counts["/audio"] == counts["/joint_states"] > 2000
     assert counts["/evaluator/score"] > 900
-    assert (counts["/evaluator/utterance"], counts["/robot_description"]) == (9, 1)
+    assert counts["/evaluator/verdict"] > 45 > counts["/evaluator/utterance"] > 6
+    assert counts["/robot_description"] == 1
 
 
 def test_an_interrupted_demo_ends_its_node_and_keeps_its_bag(tmp_path):

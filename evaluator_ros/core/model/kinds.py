@@ -25,9 +25,11 @@ _ROWS = 64
 class Model(ABC):
     """Takes frames of features shaped (frames, columns), and gives log-odds. `label` is its name and hash."""
 
+    tries_lags: bool  # whether it is quick enough to
     null_draws: int  # wrong timings that a verdict is measured against
     null_stride: int  # a verdict compares timings on every so many windows
     unknown_code: float  # the code of a frame that is not there
+    code_size: int  # numbers in a frame's speech code, for each part
 
     def __init__(self, onnx: bytes, session: Any, spec: ModelSpec) -> None:
         self.onnx = onnx
@@ -70,6 +72,7 @@ class Model(ABC):
 class TowerModel(Model):
     """Speech and motion are encoded apart, and a part's log-odds in a window is the sum of its frames' dot products."""
 
+    tries_lags = True
     null_draws = 199
     null_stride = 4
     unknown_code = 0.0
@@ -100,6 +103,7 @@ def _running_products(speech: FloatArray, motion: FloatArray, partners: IntArray
 class WindowModel(Model):
     """The network reads whole windows, as in the thesis. Each wrong timing costs a full run, so there are few."""
 
+    tries_lags = False
     null_draws = 39
     null_stride = 10
     unknown_code = np.nan
@@ -158,11 +162,9 @@ def _check_shapes(model: Model) -> None:
     try:
         speech, motion = model.encode(heard, seen)
         logits = model.logits(speech, motion, np.arange(len(speech))[None], starts)
-        fits = len(speech) == len(motion) == 2 * model.code_reach + 2 and logits.shape == (
-            len(model.spec.parts),
-            1,
-            len(starts),
-        )
+        shapes = len(speech), len(motion), logits.shape
+        fits = shapes == (2 * model.code_reach + 2, len(speech), (len(model.spec.parts), 1, len(starts)))
+        model.code_size = model.by_part(speech).shape[2]
     except Exception:  # onnxruntime's errors share no base class
         fits = False
     if not fits:

@@ -38,12 +38,20 @@ class Windows(NamedTuple):
 
     records: RecordArray
     speaking: BoolArray
+    loudness: FloatArray  # dB
     activity: FloatArray  # m/s
+    head_speed: FloatArray  # m/s
     speech_codes: FloatArray
     motion_codes: FloatArray
 
     def cut(self, start: int, stop: int | None) -> "Windows":
         return Windows._make(values[start:stop] for values in self)
+
+    def at(self, times: FloatArray) -> "Windows":
+        """The same windows on another clock."""
+        records = self.records.copy()
+        records["time"] = times
+        return self._replace(records=records)
 
     @staticmethod
     def join(parts: Iterable["Windows"]) -> "Windows":
@@ -88,9 +96,8 @@ class RollingWindows:
         if frames.voiced.any():
             windows["correlation"] = _correlations(frames)
         centre_codes = slice(self._model.code_reach, self._model.code_reach + count)
-        return Windows(
-            windows, speaking, frames.activity[centres], speech_codes[centre_codes], motion_codes[centre_codes]
-        )
+        traces = (trace[centres] for trace in (frames.loudness, frames.activity, frames.head_speed))
+        return Windows._make([windows, speaking, *traces, speech_codes[centre_codes], motion_codes[centre_codes]])
 
     def flush(self) -> Windows | None:
         """The windows centred on the last frames, which reach past the end."""

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator_ros.arrays import RecordArray
-from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import WINDOW, RollingWindows, Windows
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import PARTS, POINTS
 from evaluator_ros.core.timing.grid import WINDOW_REACH
-from evaluator_ros.core.verdict.results import Part, Result, Utterance, Verdict
+from evaluator_ros.core.verdict.results import Part, Result, Utterance
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.core.verdict.utterances import UtteranceTracker
 
@@ -35,36 +34,42 @@ class Progress(NamedTuple):
 
 
 class Evaluation:
-    """Scores one unbroken run of frames, timed in seconds from its first, and adds it to a session."""
+    """Scores one unbroken run of frames, timed in seconds from its first, and adds it to a session.
 
-    def __init__(self, model: Model, session: Session) -> None:
+    The session gets them on the robot's clock, on which the run began at `origin`.
+    """
+
+    def __init__(self, session: Session) -> None:
         self.session = session
-        self._windows = RollingWindows(model)
+        self._windows = RollingWindows(session.model)
         self._utterances = UtteranceTracker()
 
-    def push(self, frames: Frames) -> Progress:
-        return self._record(self._windows.push(frames))
+    def push(self, frames: Frames, origin: float = 0.0) -> Progress:
+        return self._record(self._windows.push(frames), origin)
 
-    def finish(self) -> Progress:
+    def finish(self, origin: float = 0.0) -> Progress:
         """Score the last frames, whose windows reach past the end."""
         scored = self._windows.flush()
-        windows, utterances = self._record(scored) if scored else Progress.join([])
+        windows, utterances = self._record(scored, origin) if scored else Progress.join([])
+        self.session.end_run()
         return Progress(windows, utterances + self._utterances.close())
 
-    def _record(self, scored: Windows) -> Progress:
-        self.session.add(scored)
+    def _record(self, scored: Windows, origin: float) -> Progress:
+        started = scored.cut(int(scored.records["time"].searchsorted(0)), None)
+        self.session.add(started.at(started.records["time"] + origin))
         return Progress(scored.records, self._utterances.add(scored.records, scored.speaking))
 
 
-def score_frames(model: Model, recording: Iterable[Frames], tracked: Mapping[str, str] = ALL_TRACKED) -> Result:
+def score_frames(session: Session, recording: Iterable[Frames], tracked: Mapping[str, str] = ALL_TRACKED) -> Result:
     """The result of a whole recording: one window for each of its frames."""
-    evaluation = Evaluation(model, Session(model))
+    evaluation = Evaluation(session)
     windows, utterances = Progress.join([*map(evaluation.push, recording), evaluation.finish()])
-    return make_result(model, evaluation.session.verdict(), Progress(windows[WINDOW_REACH:], utterances), tracked)
+    return make_result(session, Progress(windows[WINDOW_REACH:], utterances), tracked)
 
 
-def make_result(model: Model, verdict: Verdict, progress: Progress, tracked: Mapping[str, str]) -> Result:
+def make_result(session: Session, progress: Progress, tracked: Mapping[str, str]) -> Result:
     """Whatever the body lacks, or the model does not look at, is left out."""
+    model, verdict = session.model, session.summary()
     tracked = {point: tracked[point] for point in model.spec.points if point in tracked}
     parts = {part: verdict.parts.get(part, Part()) for part in model.spec.parts if tracked.keys() & PARTS[part]}
     return Result(model.label, replace(verdict, parts=parts), *progress, tracked)

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.evaluation import Progress
 from evaluator_ros.core.pipeline.kinematics import Kinematics
@@ -15,7 +14,6 @@ from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.core.signals.speech_stream import check_rate
 from evaluator_ros.core.timing.joint_stream import OVERDUE
 from evaluator_ros.core.timing.robot_clock import JUMP, RepeatedStamps, RobotClock
-from evaluator_ros.core.verdict.results import Verdict
 from evaluator_ros.core.verdict.session import Session
 
 LONGEST_PAUSE = 60.0  # without any message or call; after more, time has jumped
@@ -49,15 +47,14 @@ class LivePipeline:
     _doubted: list[_JointState]  # the latest joint states, if their stamps do not fit the clock
     _recent_audio: deque[Sound]  # since the last joint state that did
 
-    def __init__(self, model: Model, audio_delay: float = 0.0) -> None:
-        self.model = model
+    def __init__(self, session: Session, audio_delay: float = 0.0) -> None:
+        self.session, self.model = session, session.model
         self.has_audio = True  # set by whoever decodes it
         self.state = State.WARMING_UP  # of the latest window
         self.counts: Counter[str] = Counter()
         self._audio_delay = audio_delay  # from a chunk's stamp or arrival to the loudspeaker
         self.body: Kinematics | None = None
         self._clock = RobotClock()
-        self._session = Session(model)
         self.muted = False
         self._pending: list[Progress] = []
         self._start_run(math.nan)
@@ -115,12 +112,9 @@ class LivePipeline:
         self._start_run(math.nan)
         return self._deliver()
 
-    def verdict(self) -> Verdict:
-        return self._session.verdict()
-
     def reset(self) -> None:
         """Start a new session. The streams go on."""
-        self._session = self._run.evaluation.session = Session(self.model)
+        self.session = self._run.evaluation.session = Session(self.model)
 
     def tracked(self) -> dict[str, str]:
         """The link behind each point, without a head whose joints never come."""
@@ -201,7 +195,7 @@ class LivePipeline:
         self._start_run(arrival - self._clock.offset)
 
     def _start_run(self, origin: float) -> None:
-        self._run = Run(self.model, self._session, origin, self._audio_delay, self.counts)
+        self._run = Run(self.session, origin, self._audio_delay, self.counts)
         self._run.set_body(self.body)
         self._run.set_muted(self.muted, -math.inf)
         self._repeats = RepeatedStamps()

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.driver import Driver
 from evaluator_ros.core.pipeline.evaluation import Evaluation, Progress
@@ -20,13 +19,13 @@ from evaluator_ros.core.verdict.session import Session
 class Run:
     """Times are in seconds. Input comes in on the run's own clock, and results go out on the robot's."""
 
-    def __init__(self, model: Model, session: Session, origin: float, audio_delay: float, counts: Counter[str]) -> None:
+    def __init__(self, session: Session, origin: float, audio_delay: float, counts: Counter[str]) -> None:
         self.origin = origin  # its start on the robot's clock, which its results are given in
         self.now = 0.0
         self.audio_clock = AudioClock()
-        self.evaluation = Evaluation(model, session)
+        self.evaluation = Evaluation(session)
         self._audio_delay, self._counts = audio_delay, counts
-        self._driver = Driver(model.spec)
+        self._driver = Driver(session.model.spec)
         self._muted = False
         self.set_body(None)
 
@@ -66,13 +65,13 @@ class Run:
     def advance(self) -> list[Progress]:
         if frames := self.ready():
             self._take_poses(self.now)
-        return [self._dated(self.evaluation.push(block)) for block in self._driver.read(frames)]
+        return [self._dated(self.evaluation.push(block, self.origin)) for block in self._driver.read(frames)]
 
     def finish(self, end: float) -> list[Progress]:
         """Score up to `end`, and drop the audio that is queued beyond it."""
         self._take_poses(math.inf)
-        steps = [*map(self.evaluation.push, self._driver.finish(end + 1 / FPS)), self.evaluation.finish()]
-        return list(map(self._dated, steps))
+        steps = [self.evaluation.push(block, self.origin) for block in self._driver.finish(end + 1 / FPS)]
+        return list(map(self._dated, [*steps, self.evaluation.finish(self.origin)]))
 
     def _take_poses(self, now: float) -> None:
         times, poses = self.joints.take(now)

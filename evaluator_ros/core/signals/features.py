@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.core.signals.motion import BODY, HANDS
+from evaluator_ros.core.signals.motion import BODY, HANDS, HEAD
 from evaluator_ros.core.signals.pitch import Pitch, track_pitch
 from evaluator_ros.core.signals.spectrum import ANALYSIS_SECONDS, MEL_BANDS, decibels, power_spectra
 from evaluator_ros.core.timing.grid import FPS
@@ -136,6 +136,12 @@ def reaper_f0(block: SpeechBlock) -> FloatArray:
 def speed(block: MotionBlock) -> FloatArray:
     """Mean speed in m/s of the hands, or of the head if there are none. Unknown while any of them is."""
     return np.asarray(_lengths(block.velocities([name for name in HANDS if name in block.names])).mean(axis=1))
+
+
+@motion_feature
+def head_speed(block: MotionBlock) -> FloatArray:
+    """In m/s."""
+    return _lengths(block.velocities(HEAD))[:, 0]
 
 
 @motion_feature

@@ -19,9 +19,11 @@ class Frames(NamedTuple):
     speech: FloatArray
     f0: FloatArray
     voiced: BoolArray
+    loudness: FloatArray
     motion: FloatArray
     speed: FloatArray
     activity: FloatArray
+    head_speed: FloatArray
 
     def padding(self, frames: int) -> "Frames":
         """Frames like these, from beyond the edge of a recording."""
@@ -32,7 +34,8 @@ class Frames(NamedTuple):
         return Frames._make(values[start:stop] for values in self)
 
     def sides(self) -> tuple[SpeechFrames, MotionFrames]:
-        return SpeechFrames(self.speech, self.f0, self.voiced), MotionFrames(self.motion, self.speed, self.activity)
+        split = len(SpeechFrames._fields)
+        return SpeechFrames._make(self[:split]), MotionFrames._make(self[split:])
 
     def with_motion_of(self, other: "Frames") -> "Frames":
         return Frames.pair(self.sides()[0], other.sides()[1])

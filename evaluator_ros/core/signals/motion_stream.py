@@ -25,13 +25,14 @@ class MotionFrames(NamedTuple):
     features: FloatArray  # (frames, columns), as a model asked for them
     speed: FloatArray  # m/s, of the hands, or of the head if there are none
     activity: FloatArray  # m/s, of whichever part moves most
+    head_speed: FloatArray  # m/s
 
 
 class MotionStream:
     """Keeps each of `points` on a path of its own, in metres in the body's frame, so that one may be lost alone."""
 
     def __init__(self, features: Sequence[str], points: Sequence[str], activity: str = "speed") -> None:
-        self._features, self._points = ("speed", activity, *features), points
+        self._features, self._points = ("speed", activity, "head_speed", *features), points
         self.paths: dict[str, tuple[FloatArray, FloatArray]] = {}  # the times and places at which each was known
         self.frames_read = 0
 
@@ -55,7 +56,7 @@ class MotionStream:
             means[:, column] = _mean_positions(times[nearby], places[nearby], edges)
             self.paths[name] = times[kept], places[kept]
         columns = motion_features(self._features, MotionBlock(names, means))
-        return MotionFrames(columns[:, 2:], columns[:, 0], columns[:, 1])
+        return MotionFrames(columns[:, 3:], *columns.T[:3])
 
 
 def _mean_positions(times: FloatArray, path: FloatArray, edges: FloatArray) -> FloatArray:

@@ -27,6 +27,7 @@ class SpeechFrames(NamedTuple):
     features: FloatArray  # (frames, columns), as a model asked for them
     f0: FloatArray  # Hz; 0 where there is no pitch
     voiced: BoolArray  # by a voice, not by a hum in the background
+    loudness: FloatArray  # dB of full scale
 
 
 class _Piece(NamedTuple):
@@ -103,7 +104,7 @@ class SpeechStream:
         columns = np.concatenate(heard)[:frames] if heard else _silence(self._features).repeat(frames, axis=0)
         self._forget_before(self.frames_read / FPS - self._margin - 1 / FPS)
         loudness, f0 = columns[:, 0], columns[:, 1]
-        return SpeechFrames(columns[:, 2:], f0, self._voice.voiced(loudness, f0))
+        return SpeechFrames(columns[:, 2:], f0, self._voice.voiced(loudness, f0), loudness)
 
     def _block(self, first_frame: int, frames: int) -> SpeechBlock:
         start, end = first_frame / FPS - self._margin, (first_frame + frames - 1) / FPS + self._margin

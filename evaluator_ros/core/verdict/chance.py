@@ -1,4 +1,4 @@
-"""What the same motion would score at wrong times.
+"""What the same motion would score at wrong times, which `synchrony` is measured against.
 
 Many robots play any animation while they speak and hold still while they do not. That must not count as synchrony, so
 a frame of speech only trades its motion for that of a frame in a like place: as far from the start, or the end, of
@@ -15,7 +15,7 @@ from evaluator_ros.core.timing.grid import runs
 
 EDGE_FRAMES = 15  # how far from an utterance's edge the mere starting or stopping of motion can be seen
 SHORTEST_REST = 5  # frames
-RARELY = 0.05  # share of the frames
+RARELY = 0.05  # hands that move in a smaller share of the frames leave the gestures to the head
 
 
 def frame_classes(block: Windows) -> IntArray:
@@ -26,21 +26,26 @@ def frame_classes(block: Windows) -> IntArray:
     return np.where(np.isnan(block.activity), -1, classes)
 
 
-def _places(flags: BoolArray) -> IntArray:
-    """A number for each frame's flag together with its distance from the nearest change, if that is in sight."""
+def edge_distances(flags: BoolArray) -> IntArray:
+    """Each frame's distance from the nearest change of its flag: from 1 up after one, and from -1 down before one."""
     frames = np.arange(len(flags))
     changes = np.flatnonzero(flags[1:] != flags[:-1]) + 1
     edges = np.concatenate([[-2 * EDGE_FRAMES], changes, [len(frames) + 2 * EDGE_FRAMES]])
     before = np.searchsorted(edges, frames, side="right") - 1
     since, until = frames - edges[before] + 1, edges[before + 1] - frames
-    distance = np.where(since <= until, since, -until) * (np.minimum(since, until) <= EDGE_FRAMES)
-    return np.asarray(2 * (distance + EDGE_FRAMES) + flags)
+    return np.asarray(np.where(since <= until, since, -until))
+
+
+def _places(flags: BoolArray) -> IntArray:
+    """A number for each frame's flag together with its distance from the nearest change, if that is in sight."""
+    distances = edge_distances(flags)
+    return np.asarray(2 * (distances * (np.abs(distances) <= EDGE_FRAMES) + EDGE_FRAMES) + flags)
 
 
 def _rests_in_pauses(block: Windows) -> BoolArray:
     """Where the body stops while the voice does, however briefly. A rest between strokes, amid words, is timing."""
     windows = block.records
-    hands_rest = windows["hand_speed"] < STILL_SPEED  # they count alone, unless they leave the gestures to the head
+    hands_rest = windows["hand_speed"] < STILL_SPEED
     resting = hands_rest if (windows["hand_speed"] >= STILL_SPEED).mean() > RARELY else block.activity < STILL_SPEED
     for start, stop in runs(resting):
         if resting[start] and (stop - start < SHORTEST_REST or np.isfinite(windows["f0"][start:stop]).mean() > 0.25):

@@ -1,71 +1,66 @@
-"""The conclusion is drawn here, once, and travels with the verdict to the terminal, the dashboard and reports."""
+"""Joins the monitor's reading and the sums over windows into one verdict, on a moment or on a whole recording."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from evaluator_ros.core.timing.grid import FPS
+from evaluator_ros.core.verdict.belief import SIZES, log_sum
 from evaluator_ros.core.verdict.evidence import Evidence
-from evaluator_ros.core.verdict.results import Part, Verdict
-from evaluator_ros.core.verdict.statistics import find_lag, p_value, ratio, synchrony
+from evaluator_ros.core.verdict.results import FOLLOWING, Event, Part, Verdict
+from evaluator_ros.core.verdict.statistics import p_value, ratio
+from evaluator_ros.core.verdict.wording import standing
 
-SIGNIFICANT = 0.05
-ON_TIME = 0.25  # seconds; people's own timing differs this much
-MOSTLY_STILL = 0.5
-FEWEST_TRADED = FPS // 2  # scored frames that wrong timings must change, or there is nothing to compare with
+NOT_GESTURING = 0.8  # share of the speech with a still body
 
 
-def weigh(evidence: Evidence, parts: Sequence[str]) -> Verdict:
+def with_figures(reading: Verdict, evidence: Evidence, parts: Sequence[str]) -> Verdict:
     """`parts` names those that the evidence holds, in its order."""
-    spoken = evidence.scored + evidence.still
-    if not spoken:
-        return conclude(Verdict(cause="there is no motion during the speech"))
-    if not evidence.scored:
-        return conclude(Verdict(synchrony=0.0, p_value=1.0, still_fraction=1.0, parts=dict.fromkeys(parts, Part(0.0))))
-    comparable = evidence.traded >= FEWEST_TRADED
-    lag, lag_curve = find_lag(evidence.lag_fits)
-    whole, *by_part = (synchrony(timings, spoken) if comparable else math.nan for timings in evidence.timings)
-    lags = [find_lag(fits[None])[0] for fits in evidence.lag_fits] if len(parts) > 1 else [lag]
-    figures = Verdict(
-        score=evidence.score / evidence.scored,
+    if not evidence.scored + evidence.still:
+        return replace(reading, cause="there is no motion during the speech", lost_fraction=math.nan)
+    whole, *by_part = evidence.synchrony.tolist()
+    lags = [reading.parts.get(part, Part()).lag for part in parts]
+    return replace(
+        reading,
+        score=ratio(evidence.score, evidence.scored),
         synchrony=whole,
-        p_value=p_value(evidence.timings) if comparable else math.nan,
-        lag=lag,
+        synchrony_error=float(evidence.timings[0, 1:].std()) / (evidence.scored + evidence.still),
         correlation=ratio(evidence.correlation, evidence.correlated),
         windows=evidence.scored,
-        still_fraction=evidence.still / spoken,
-        cause="" if comparable else "there is too little speech to try the motion at other times",
-        lag_curve=lag_curve,
+        still_fraction=evidence.still / (evidence.scored + evidence.still),
+        lost_fraction=evidence.lost / evidence.spoken,
+        cause="there is too little speech to try the motion at other times" if math.isnan(whole) else "",
         parts=dict(zip(parts, map(Part, by_part, lags), strict=True)),
     )
-    return conclude(figures)
 
 
-def conclude(figures: Verdict) -> Verdict:
-    return replace(figures, sentence=_sentence(figures))
+def p_value_as_it_is(evidence: Evidence) -> float:
+    """For a model that cannot try other lags: the same test, of the true timing alone."""
+    spread, seconds = evidence.timings[0, 1:].std(), evidence.scored / FPS
+    if math.isnan(evidence.synchrony[0]) or not spread:
+        return math.nan
+    fit = evidence.gains[0] / spread * math.sqrt(seconds)
+    return p_value(float(log_sum(SIZES / 2 * fit - (SIZES / 2) ** 2 * seconds / 2)) - math.log(len(SIZES)))
 
 
-def _sentence(verdict: Verdict) -> str:
-    if verdict.still_fraction == 1:
-        return "No gestures: the body is still during all of the speech."
-    if math.isnan(verdict.synchrony):
-        return f"No verdict: {verdict.cause}."
-    figures = f"(synchrony {verdict.synchrony:+.3f}, p = {verdict.p_value:.3f})"
-    hands, head = (verdict.parts.get(part, Part()).lag for part in ("hands", "head"))
-    if abs(hands - head) > ON_TIME and max(abs(hands), abs(head)) > ON_TIME:
-        apart = f"the hands are {_timing(hands)} and the head is {_timing(head)}"
-        words = f"The gestures follow the speech, but {apart} {figures}."
-    elif abs(verdict.lag) > ON_TIME:
-        words = f"The gestures follow the speech, but come {_timing(verdict.lag)} {figures}."
-    elif verdict.p_value < SIGNIFICANT:
-        timing = "" if math.isnan(verdict.lag) else f" and are on time, with a lag of {verdict.lag:+.2f} s"
-        words = f"The gestures fit the speech{timing} {figures}."
-    else:
-        words = f"No evidence that the gestures fit the speech better than they would at other times {figures}."
-    if verdict.still_fraction >= MOSTLY_STILL:
-        words += f" The body is still during {verdict.still_fraction:.0%} of the speech."
-    return words
+def over_all(readings: Sequence[Verdict], events: Sequence[Event]) -> Verdict:
+    """The reading on a whole recording, from the last one before the first event and the last one after each."""
+    stood = standing(tuple(events))
+    decided = [reading for event, reading in zip(events, readings[1:], strict=True) if event in stood]
+    # To be undecided between two verdicts is only the time that it took to tell.
+    decided = [reading for reading in decided[:-1] if reading.verdict != "undecided"] + decided[-1:]
+    if len({reading.verdict for reading in decided}) <= 1:
+        return replace(readings[-1], events=tuple(events))
+    following = [reading for reading in decided if reading.verdict in FOLLOWING]
+    figures = following[-1] if len({reading.verdict for reading in following}) == 1 else Verdict()
+    p_values = [reading.p_value for reading in readings if not math.isnan(reading.p_value)]
+    p = min(p_values, default=math.nan)
+    return replace(figures, verdict="mixed", p_value=p, since=math.nan, doubt="", events=tuple(events))
 
 
-def _timing(lag: float) -> str:
-    return f"{abs(lag):.2f} s {'late' if lag > 0 else 'early'}" if abs(lag) > ON_TIME else "on time"
+def still_if_mostly(verdict: Verdict, end: float) -> Verdict:
+    """A recording that ends at `end` seconds may be too short for a change, and still throughout."""
+    if verdict.verdict != "undecided" or not verdict.still_fraction >= NOT_GESTURING:
+        return verdict
+    events = (*verdict.events, Event(end, verdict.since, "still", math.nan))
+    return replace(verdict, verdict="still", p_value=1.0, doubt="", events=events)

@@ -1,68 +1,62 @@
-"""What a block of speech shows: its motion tried at the true time, at wrong times and at each lag."""
+"""What is left of a stretch of speech once it has been scored: a few sums."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray, IntArray
-from evaluator_ros.core.model.kinds import Model, TowerModel, combined, probability
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State, Windows
-from evaluator_ros.core.verdict.chance import frame_classes, wrong_pairings
-from evaluator_ros.core.verdict.statistics import lag_fits
+from evaluator_ros.core.verdict.timings import FEWEST_TRADED, forgiven_gains, is_forgiven, try_timings
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Counts of windows and sums over them, of one size however long the block. Blocks add up."""
+    """Counts of windows and sums over them, of one size however long the stretch. Stretches add up."""
 
     scored: int
     still: int
+    spoken: int  # whatever their state
+    lost: int  # spoken with a hand, or all of the body, out of sight
     traded: float  # scored windows that a wrong timing gives other motion, on average
     score: float
     correlated: int
     correlation: float
-    timings: FloatArray  # as `statistics` takes them: of the whole body, then of each part
-    lag_fits: FloatArray  # likewise, of each part
+    # Summed scores, with a row for the whole body and then one for each part:
+    timings: FloatArray  # at the true time, then at each wrong one
+    gains: FloatArray  # over those at wrong times
 
     def __post_init__(self) -> None:
-        self.timings.flags.writeable = self.lag_fits.flags.writeable = False
+        self.timings.flags.writeable = self.gains.flags.writeable = False
 
     def __add__(self, other: "Evidence") -> "Evidence":
         return Evidence(*(value + getattr(other, name) for name, value in vars(self).items()))
 
+    @property
+    def synchrony(self) -> FloatArray:
+        """The gains for each window of speech, of which a still one counts as 0."""
+        if self.scored and self.traded >= FEWEST_TRADED:
+            return self.gains / (self.scored + self.still)
+        return np.full(len(self.gains), 0.0 if self.still and not self.scored else np.nan)
 
-def gather_evidence(model: Model, block: Windows, seed: int) -> Evidence:
-    """Give each block a seed of its own, so that their wrong timings are independent."""
-    windows, random = block.records, np.random.default_rng(seed)
+
+def gather_evidence(model: Model, stretch: Windows, seed: int, lag: float) -> Evidence:
+    """Where `lag` is known, in seconds, and small, the gains at that lag stand in if they are larger."""
+    windows, tried = stretch.records, try_timings(model, stretch, seed)
     scored = np.flatnonzero(windows["state"] == State.OK)
-    correlations = windows["correlation"][scored]
-    # Evenly spread turns leave less to luck than random ones; their order is what differs between blocks.
-    turns = np.concatenate([[0], random.permutation(model.null_draws) + 1]) / (model.null_draws + 1)
-    partners = wrong_pairings(frame_classes(block), turns)
-    sides = block.speech_codes, block.motion_codes
-    searched = isinstance(model, TowerModel) and len(scored) > 0
-    speech, motion = (model.by_part(codes) if searched else np.empty((len(model.spec.parts), 0, 0)) for codes in sides)
+    correlations, each = windows["correlation"][scored], len(scored) / max(len(tried.windows), 1)
+    gains = tried.gains.sum(axis=1)
+    if is_forgiven(lag):
+        gains = np.maximum(gains, forgiven_gains(model, stretch, lag).sum(axis=1))
     return Evidence(
         scored=len(scored),
         still=int(np.sum(windows["state"] == State.STILL)),
-        traded=float(np.count_nonzero(partners.T[scored] != scored[:, None]) / model.null_draws),
+        spoken=int(stretch.speaking.sum()),
+        lost=int(np.isnan(windows["hand_speed"][stretch.speaking]).sum()),
+        traded=tried.traded,
         score=float(windows["score"][scored].sum(dtype=float)),
         correlated=int(np.isfinite(correlations).sum()),
         correlation=float(np.nansum(correlations, dtype=float)),
-        timings=_summed_scores(model, block, partners, scored),
-        lag_fits=lag_fits(speech, motion, random),
+        timings=each * tried.scores.sum(axis=2, dtype=float),
+        gains=each * gains,
     )
-
-
-def _summed_scores(model: Model, block: Windows, partners: IntArray, scored: IntArray) -> FloatArray:
-    if not len(scored):
-        return np.zeros((1 + len(model.spec.parts), len(partners)))
-    reach, frames = model.code_reach, len(block.speaking)
-    unknown = np.full((reach, block.speech_codes.shape[1]), model.unknown_code, np.float32)
-    speech = np.concatenate([unknown, block.speech_codes, unknown])
-    motion = np.concatenate([block.motion_codes, np.full_like(block.motion_codes[:1], model.unknown_code)])
-    beyond = np.full((reach, len(partners)), frames)
-    partners = np.concatenate([beyond, partners.T, beyond]).T
-    logits = model.logits(speech, motion, partners, scored[:: model.null_stride])
-    scores = probability(np.concatenate([combined(logits)[None], logits]))
-    return np.asarray(np.nan_to_num(scores, nan=0.5).mean(axis=2, dtype=float) * len(scored))

@@ -3,9 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import nan
+from typing import Literal, get_args
 
 from evaluator_ros.arrays import FloatArray, RecordArray
 from evaluator_ros.core.signals.motion import PARTS
+
+Finding = Literal["undecided", "in_time", "late", "early", "unrelated", "still", "mixed"]
+FINDINGS: tuple[Finding, ...] = get_args(Finding)  # in the order of their numbers in msg/Verdict.msg
+FOLLOWING = ("in_time", "late", "early")
+FAULTY = ("late", "early", "unrelated", "still")
+ON_TIME = 0.25  # seconds; people's own timing differs this much
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,7 @@ class Utterance:
 class LagCurve:
     """The fit at each of `lags`, which are seconds, in standard deviations of the fit at wrong times.
 
-    A lag is given when the curve's peak passes `threshold`, which searches at wrong times seldom reach.
+    By chance, its highest peak seldom passes `threshold`.
     """
 
     lags: FloatArray
@@ -39,8 +46,18 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Event:
+    """A change of the verdict: when it was announced, and when it probably began, in seconds from the start."""
+
+    time: float
+    since: float
+    verdict: Finding
+    lag: float
+
+
+@dataclass(frozen=True)
 class Verdict:
-    """The summary of a recording, or of a live session so far. `lag` is in seconds: see docs/scores.md."""
+    """On a whole recording, or on a robot just now. Lags and times are in seconds: see docs/verdicts.md."""
 
     score: float = nan
     synchrony: float = nan
@@ -53,6 +70,14 @@ class Verdict:
     lag_curve: LagCurve | None = field(default=None, repr=False, compare=False)
     sentence: str = ""  # the conclusion. Show this, and never word the figures anew
     parts: Mapping[str, Part] = field(default_factory=dict)
+    verdict: Finding = "undecided"
+    doubt: str = ""  # why it is undecided, when it is
+    synchrony_error: float = nan  # its standard deviation by chance
+    lag_low: float = nan  # the 95 % interval of `lag`
+    lag_high: float = nan
+    since: float = nan  # when it probably began, from the start
+    lost_fraction: float = nan  # the share of the speech with a hand, or all of the body, out of sight
+    events: tuple[Event, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -64,6 +89,7 @@ class Result:
     windows: RecordArray
     utterances: list[Utterance]
     tracked: Mapping[str, str] = field(default_factory=dict)  # the link or joint behind each point
+    notes: tuple[str, ...] = ()  # whatever was repaired, skipped or lost
 
     def part_rows(self) -> list[tuple[str, float, float, str]]:
         """Each part's name, synchrony and lag, and the links or joints behind it."""

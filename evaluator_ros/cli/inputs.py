@@ -1,0 +1,70 @@
+"""What `score` and `check` share: one recording, one bag or a table of pairs, and how a result is shown."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from evaluator_ros.bags.options import add_bag_arguments, bag_options
+from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
+from evaluator_ros.cli.parallel import add_parallel_arguments
+from evaluator_ros.core.verdict.results import Result
+from evaluator_ros.core.verdict.session import Session
+from evaluator_ros.core.verdict.wording import clock
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.audio import AUDIO_SUFFIXES
+from evaluator_ros.files.output import check_outputs
+from evaluator_ros.files.pairs import PairRow, read_pairs
+from evaluator_ros.files.recording import Recording
+from evaluator_ros.printing import print_table
+from evaluator_ros.records import FIGURES
+
+
+def add_input_arguments(parser: argparse.ArgumentParser, pairs_help: str) -> None:
+    parser.add_argument("source", nargs="?", type=Path, metavar="AUDIO|BAG", help="an audio file, or a ROS bag")
+    parser.add_argument("motion", nargs="?", type=Path, metavar="MOTION", help="BVH, SMPL-X .npz or CSV")
+    parser.add_argument("--pairs", type=Path, metavar="PAIRS.csv", help=f"{pairs_help}: columns audio and motion")
+    add_model_argument(parser)
+    add_motion_arguments(parser)
+    add_bag_arguments(parser)
+    add_parallel_arguments(parser)
+
+
+def open_inputs(options: argparse.Namespace, outputs: Iterable[Path | None], *read: Path | None) -> list[PairRow]:
+    """The rows of the table, if one is given. Refuses outputs that are inputs, or among the other files `read`."""
+    if bool(options.source) == bool(options.pairs):
+        raise InputError("give AUDIO and MOTION, or a BAG, or --pairs PAIRS.csv.")
+    if bag_options(options).audio_delay and (options.motion or options.pairs):
+        raise InputError("--audio-delay is for bags. An audio file and its motion start together.")
+    table = options.pairs or (
+        options.source if options.source.suffix.lower() == ".csv" and not options.motion else None
+    )
+    rows = read_pairs(table, urdf=options.urdf, fps=options.fps, links=options.links) if table else []
+    inputs = [options.source, options.motion, options.pairs, options.urdf, Path(options.model), *read]
+    inputs += {path for row in rows for path in (row.recording.audio, row.recording.motion, row.recording.urdf)}
+    if options.source and options.source.is_dir():
+        inputs += options.source.iterdir()
+    check_outputs(outputs, inputs)
+    return rows
+
+
+def score_one(options: argparse.Namespace, session: Session) -> Result:
+    if options.motion:
+        return Recording(options.source, options.motion, options.urdf, options.fps, tuple(options.links)).score(session)
+    if options.source.suffix.lower() in AUDIO_SUFFIXES:
+        raise InputError(f"{options.source} is audio: give its motion file after it.")
+    from evaluator_ros.bags.scoring import score_bag_in
+
+    return score_bag_in(session, options.source, options.urdf, options.links, bag_options(options))
+
+
+def print_result(result: Result) -> None:
+    verdict, names = result.verdict, ("verdict", *FIGURES[:4], "lag_low", "lag_high", *FIGURES[4:])
+    print(verdict.sentence)
+    print_table((*names, "model"), [[*(getattr(verdict, name) for name in names), result.model]])
+    if result.tracked:
+        print()
+        print_table(("part", "synchrony", "lag", "tracked"), result.part_rows())
+    if verdict.verdict == "mixed":
+        print()
+        rows = [(clock(event.since), clock(event.time), event.verdict, event.lag) for event in verdict.events]
+        print_table(("since", "noticed", "verdict", "lag"), rows)

@@ -1,0 +1,124 @@
+"""The odds that the gestures follow the speech just now, at some lag, against their being unrelated to it.
+
+Each trial gives a likelihood ratio for each lag and each size of fit. For unrelated motion its mean is at most 1, so
+they multiply into odds that seldom get large however often they are read (Ville's inequality): 1 / odds is a p-value
+that is safe to watch. Between trials the robot may change, which caps the odds and so lets go of the past. The odds
+that a fit begins are paid out of a budget that never runs out, so that the p-value also holds for ever.
+"""
+
+from math import log
+
+import numpy as np
+
+from evaluator_ros.arrays import BoolArray, FloatArray
+from evaluator_ros.core.verdict.lags import LAGS
+from evaluator_ros.core.verdict.trials import Trial
+
+# A fit's size is in standard deviations after a second of speech. One under half the smallest never builds up.
+SIZES = np.array([0.8, 1.2, 1.7, 2.4])[:, None]
+FAINTEST_RATE = 0.02  # variance a second, below which a part's codes are not magnified further
+RATE_SECONDS = 4.0  # over which that rate is followed
+LEAST_SHARE = 0.6  # of a block's seconds, for which a fit is missed even where a part offers nothing to judge
+FIRST_ODDS = 0.85  # the rest of 1 is the budget
+BUDGET_SECONDS = 1000.0  # of speech, after which half of it is spent
+PROVEN_ODDS = 200.0  # a robot that reaches these earns a new budget of 1, so that its recovery is noticed soon
+CHANGES_A_SECOND = 2e-3
+DROPPED = 30.0  # log-odds
+_NEAR_ZERO = np.exp(-0.5 * (LAGS / 0.09) ** 2)
+_LAG_PRIOR = 0.5 * _NEAR_ZERO / _NEAR_ZERO.sum() + 0.5 / len(LAGS)
+LOG_PRIOR = np.log(np.outer([0.45, 0.25, 0.2, 0.1], _LAG_PRIOR))
+
+
+class Belief:
+    """For each view. A `steady` robot is taken never to change. Times are in seconds."""
+
+    def __init__(self, parts: int, steady: bool) -> None:
+        self.parts, self._steady, views = parts, steady, parts + (parts > 1)
+        self._log_odds = np.full((views, len(SIZES), 1), log(FIRST_ODDS)) + LOG_PRIOR
+        self.log_odds = np.full(views, log(FIRST_ODDS))
+        self.rates = np.zeros(views)  # the variance of the fit by chance, a second
+        self._budget, self._budget_seconds = 1 - FIRST_ODDS, BUDGET_SECONDS
+        self._recent = np.zeros(views + 1)  # each view's variance, and the seconds, fading
+        self._sums = np.zeros((2, views, len(LAGS)))  # of the fits and their variances
+        self._sums_at = {-np.inf: self._sums}
+        self._fit_began = np.full((views, len(LAGS)), -np.inf)
+        self._size_began = np.full(self._log_odds.shape, -np.inf)  # likewise, for each size of fit apart
+        self._fit_ended = np.full(views, -np.inf)
+        self._is_proven = False
+
+    def add(self, trial: Trial, time: float, new: BoolArray) -> None:
+        """Of a block that starts at `time`, for the views in which it is `new`."""
+        if not self._steady:
+            self._allow_change(trial.seconds, time, new)
+        self._recent *= np.exp(-trial.seconds / RATE_SECONDS)
+        self._recent += (*trial.variances.mean(axis=1), trial.seconds)
+        self.rates = self._recent[:-1] / self._recent[-1]
+        scale = (new / np.sqrt(self.rates + FAINTEST_RATE))[:, None]
+        fits = scale * trial.fits
+        variances = np.maximum(scale**2 * trial.variances, LEAST_SHARE * trial.seconds * new[:, None])
+        self._sums = self._sums + np.array([fits, variances])
+        self._log_odds += SIZES * fits[:, None] - SIZES**2 * variances[:, None] / 2
+        self.log_odds = log_sum(self._log_odds, (1, 2))
+
+    def forget(self, time: float) -> None:
+        """Anything may hold after `time`. Only a robot that has fitted starts afresh, or luck would get many tries."""
+        self.log_odds = self.log_odds.clip(log(FIRST_ODDS) if self._is_proven else None, log(FIRST_ODDS))
+        self._log_odds[:] = self.log_odds[:, None, None] + LOG_PRIOR
+        self._fit_began[:] = self._size_began[:] = self._fit_ended[:] = time
+        self._is_proven = False
+        self._sums_at = {time: self._sums}
+
+    def of_body(self, least_size: float = 0.0) -> float:
+        """The log-odds of a fit in any view. All parts together weigh as much as the parts alone."""
+        views = log_sum(self._log_odds[:, SIZES[:, 0] >= least_size], (1, 2))
+        return float(np.logaddexp(views[-1], log_sum(views[: self.parts]) - log(self.parts))) - log(2)
+
+    def size(self, view: int) -> float:
+        """That of the best fit since its lag began to hold, less what luck may have added."""
+        fits, variances = (self._sums - self._sums_at[self._lag_began(view)])[:, view]
+        return float(((fits - np.sqrt(variances)) / (variances + 1e-9)).max())
+
+    def drop_ended(self) -> None:
+        """What is left of a fit that has ended could soon pass for a new one."""
+        self._log_odds -= DROPPED * (self._fit_began < self.fit_ended())[:, None]
+        self.log_odds = log_sum(self._log_odds, (1, 2))
+
+    def since(self, view: int) -> float:
+        """When the likeliest fit began; -inf if it always held."""
+        return float(self._size_began[view].flat[self._log_odds[view].argmax()])
+
+    def _lag_began(self, view: int) -> float:
+        """When the likeliest lag began to hold, at any size of fit."""
+        best = int(log_sum(self._log_odds[view], 0).argmax())
+        return float(self._fit_began[view, max(best - 1, 0) : best + 2].min())
+
+    def fit_ended(self) -> float:
+        """When the last view stopped fitting; -inf if none ever fitted."""
+        return float(self._fit_ended.max())
+
+    def curve(self, view: int) -> FloatArray:
+        """The fit at each of LAGS since the likeliest began to hold, in standard deviations."""
+        fits, variances = (self._sums - self._sums_at[self._lag_began(view)])[:, view]
+        return np.asarray(fits / np.sqrt(variances + 1e-9))
+
+    def _allow_change(self, seconds: float, time: float, new: BoolArray) -> None:
+        """A fit may end, or move to any other lag, and one may begin. Notes when that is the likelier story."""
+        if self.log_odds.max() > log(PROVEN_ODDS):
+            self._budget, self._budget_seconds, self._is_proven = 1.0, BUDGET_SECONDS, True
+        self._budget_seconds += seconds
+        spent = self._budget * seconds / self._budget_seconds
+        self._budget -= spent
+        change = CHANGES_A_SECOND * seconds * new[:, None, None]
+        leaving = change / 2 * np.exp(self.log_odds[:, None, None])
+        entering = np.log(leaving + spent) + LOG_PRIOR
+        self._fit_began[log_sum(entering, 1) > log_sum(self._log_odds, 1)] = time
+        self._size_began[entering > self._log_odds] = time
+        self._fit_ended[leaving.ravel() > 1] = time
+        self._log_odds = np.logaddexp(self._log_odds + np.log1p(-change), entering) - np.log1p(leaving)
+        self._sums_at[time] = self._sums
+        self._sums_at = {began: self._sums_at[began] for began in np.unique(self._fit_began).tolist()}
+
+
+def log_sum(logs: FloatArray, axis: int | tuple[int, ...] | None = None) -> FloatArray:
+    largest = logs.max(axis=axis, keepdims=True)
+    return np.asarray(np.log(np.exp(logs - largest).sum(axis=axis)) + largest.squeeze(axis))

@@ -1,0 +1,44 @@
+"""Reads a lag off the fit at every lag. A lag is in seconds, and positive when the gestures come late."""
+
+from math import hypot, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.timing.grid import FPS, vertex_offset
+
+FARTHEST = 2.5
+LAG_REACH = round(FARTHEST * FPS) + 3  # frames; a peak needs its flanks
+LAGS = np.arange(-LAG_REACH, LAG_REACH + 1) / FPS
+RIVAL_SHARE, RIVAL_ODDS = 0.85, 20.0  # another peak is a rival if it is this high, or less unlikely than this
+HABIT = 0.35  # of a peak's width: how far a speaker's or an engine's own timing lies from the model's, however long
+
+
+class Lag(NamedTuple):
+    """With its 95 % interval. `noise` is the margin that more speech would shrink, and `height` that of its peak."""
+
+    seconds: float
+    low: float
+    high: float
+    noise: float
+    height: float  # standard deviations
+
+
+def find_lag(curve: FloatArray) -> Lag | None:
+    """From the fit at each of LAGS, in standard deviations. None unless one peak stands clear of the rest."""
+    best = int(curve.argmax())
+    height = float(curve[best])
+    if best in (0, len(curve) - 1) or height < -curve.min():  # it may lie beyond the rim, or be the rim of a trough
+        return None
+    valleys = np.flatnonzero(curve < height / 2)
+    own = np.searchsorted(valleys, np.arange(len(curve))) == np.searchsorted(valleys, best)
+    rival = float(curve[~own].max(initial=0))
+    if rival > RIVAL_SHARE * height or height**2 - rival**2 < 2 * np.log(RIVAL_ODDS):
+        return None
+    left, peak, right = curve[best - 1 : best + 2]
+    seconds = float(LAGS[best] + vertex_offset(left, peak, right) / FPS)
+    width = np.count_nonzero(curve[own] >= height / 2) / FPS / sqrt(8 * np.log(2))  # as that of a bell curve
+    noise = 1.96 * width / height
+    margin = hypot(noise, 1.96 * HABIT * width)
+    return Lag(seconds, seconds - margin, seconds + margin, noise, height)
