@@ -33,7 +33,7 @@ def score_rows(rows: Sequence[PairRow], model: Model, keeps: bool = False) -> It
 
 
 def score_pooled(rows: Sequence[PairRow], session: Session) -> Result:
-    """One result for all rows. A row that cannot be read is an error, or a gate could pass on the rest."""
+    """One result for all rows, end to end. A row that cannot be read is an error, or a gate could pass on the rest."""
     tracked: dict[str, str] = {}
     for row, outcome in zip(rows, score_rows(rows, session.model, keeps=True), strict=True):
         if isinstance(outcome, str):

@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
         from evaluator_ros.batch import score_pooled
 
         with parallel(options):
-            result = score_pooled(rows, Session(model, steady=True))
+            result = score_pooled(rows, Session(model))
     else:
         result = score_one(options, Session(model))
     if baseline and result.model != model.label:  # a bag's logged scores

@@ -100,6 +100,9 @@ def test_audio_timing(case, scene, score):
 @pytest.mark.parametrize("name", ENCODINGS)
 def test_audio_types(name, scene, score):
     result, _ = score(ENCODINGS[name].traffic(scene) + joints(scene), **ENCODINGS[name].parameters)
+    if name.endswith("int8"):  # its noise is audible, so the file must have it too
+        step = abs(scene.samples).max() / 127
+        scene = replace(scene, samples=np.round(scene.samples / step) * step)
     assert_same(result, from_file(scene))
 
 

@@ -125,7 +125,7 @@ def test_check_pools_a_table_of_clips(study, system, numbers, code, capsys):
 def test_a_table_whose_halves_disagree_does_not_pass(study, capsys):
     rows = (f"audio/{number}.wav,{system}/{number}.csv\n" for system in ("on time", "late") for number in range(20))
     (study / "clips.csv").write_text("audio,motion\n" + "".join(rows))
-    assert evaluator(capsys, "check", "--pairs", study / "clips.csv", *URDF, "--jobs", 1)[0] == 4
+    assert evaluator(capsys, "check", "--pairs", study / "clips.csv", *URDF, "--jobs", 1)[0] == 3
 
 
 def test_compare_pools_sentences_forgives_a_small_lag_and_puts_the_frozen_last(study, capsys):

@@ -43,7 +43,7 @@ def leading_view(belief: Belief, lags: dict[int, Lag]) -> int:
 
 def timing(lag: Lag, held: Finding | None) -> Finding:
     """The verdict that a lag falls under. Where its interval spans two, the one that is `held` stays."""
-    if held in map(_finding, (lag.low, lag.seconds, lag.high)):
+    if held and held in map(_finding, (lag.low, lag.seconds, lag.high)):
         return held
     return _finding(lag.seconds) if lag.noise < max(abs(abs(lag.seconds) - ON_TIME), PRECISE) else "undecided"
 
