@@ -96,6 +96,12 @@ def test_a_repeated_script_that_goes_wrong_and_is_mended_is_followed():
     assert findings(score(*session(good, good, late, late, good)[:3]).verdict) == ["in_time", "late", "in_time"]
 
 
+def test_a_repeated_script_that_drifts_late_little_by_little_is_noticed():
+    script = replace(talk(0), samples=talk(0).samples[: round(32.7 * RATE)])
+    loops = [(script, poses(script, lag=0.05 * number)) for number in range(16)]
+    assert findings(score(*session(*loops)[:3]).verdict) == ["in_time", "late"]
+
+
 def test_strokes_to_a_metronome_fit_at_many_lags_so_the_verdict_waits():
     stress, period = talk(0).stresses[8], 0.8
     cut = round((stress - 0.4) * RATE)

@@ -20,7 +20,7 @@ from evaluator_ros.core.verdict.tape import Block, Tape
 from evaluator_ros.core.verdict.trials import Trial, try_block
 
 DOUBTED, DOUBT_SECONDS = 0.5, 25.0  # a fit lapses when its p-value has been above this for this much speech
-MOSTLY = 0.5
+MOSTLY_LOST = 0.5
 CHANCE_PEAK = 3.2  # standard deviations that the best of all lags seldom reaches by chance
 
 NO_SPEECH = "no speech was heard"
@@ -37,7 +37,7 @@ class Monitor:
 
     def __init__(self, model: Model, steady: bool) -> None:
         self._parts, self._tries = model.spec.parts, model.tries_lags
-        self._steady = steady
+        self._steady, self._first_doubt = steady, TOO_SOON if model.tries_lags else NO_LAGS
         self._tape = Tape(len(self._parts), model.code_size if self._tries else 0)
         self._belief, self._presence = Belief(len(self._parts), steady), Presence()
         self._watched = self._tape.end
@@ -57,7 +57,7 @@ class Monitor:
     def add(self, windows: Windows) -> None:
         if self.reading.doubt == NO_SPEECH and windows.speaking.any():
             self._first_speech = float(windows.records["time"][windows.speaking.argmax()])
-            self.reading = Verdict(doubt=TOO_SOON if self._tries else NO_LAGS, since=self._first_speech)
+            self.reading = Verdict(doubt=self._first_doubt, since=self._first_speech)
         self._tape.add(windows)
         self._catch_up()
 
@@ -85,14 +85,13 @@ class Monitor:
             state, since = self._presence.state, self._presence.since
             self._belief.forget(since)
             self._fit_size = 0.0
-            doubt = {State.STILL: "", State.NO_MOTION: LOST}.get(state, TOO_SOON if self._tries else NO_LAGS)
-            self._announce(
-                Verdict(doubt=doubt, since=since) if doubt else Verdict(verdict="still", p_value=1.0, since=since), time
-            )
+            doubt = LOST if state == State.NO_MOTION else self._first_doubt
+            reading = Verdict(verdict="still", p_value=1.0) if state == State.STILL else Verdict(doubt=doubt)
+            self._announce(replace(reading, since=since), time)
 
     def _weigh(self, block: Block) -> None:
         trial, frames = try_block(self._tape, block), self._tape[block.start : block.due]
-        if trial.seconds:
+        if trial.seconds and np.isfinite(trial.fits).all():  # a user's model may choke on a gap
             start, time = frames["time"][[int(frames["speaking"].argmax()), -1]].tolist()
             self._judge(trial, last_seen(self._tape, block), start, time)
 
@@ -114,7 +113,7 @@ class Monitor:
         belief = self._belief
         p, best = p_value(belief.of_body()), int(belief.log_odds.argmax())
         if p >= SIGNIFICANT:
-            lost = self._presence.lost_fraction >= MOSTLY
+            lost = self._presence.lost_fraction >= MOSTLY_LOST
             if is_ruled_out(belief, self._fit_size) and not lost:
                 return Verdict(verdict="unrelated", p_value=p, since=belief.fit_ended())
             return Verdict(p_value=p, doubt=LOST if lost else doubt, since=belief.fit_ended())

@@ -14,7 +14,11 @@ SHORTEST = FPS  # frames that are compared
 
 
 def last_seen(tape: Tape, block: Block) -> FloatArray:
-    """For each part, the time at which it last moved like this to the same speech; -inf if it never did."""
+    """For each part, the time at which it last moved like this to the same speech; -inf if it never did.
+
+    A script whose motion drifts a little each time is like the last time for ever. So the drift since the time that
+    counted is noted on the tape, and once it has added up the script is new again.
+    """
     spoken = block.start + np.flatnonzero(tape[block.start : block.stop]["speaking"])
     frames = tape[spoken[0] : max(spoken[-1], spoken[0] + SHORTEST)]
     past, count = tape[block.due - KEPT_FRAMES : spoken[0] + SLACK], len(frames)
@@ -30,8 +34,14 @@ def last_seen(tape: Tape, block: Block) -> FloatArray:
     places = places[_likeness(past["speech"][places], frames["speech"]).mean(axis=1) > SAME_SPEECH]
     if not len(places):
         return never
-    moved = [_likeness(past["motion"][places + shift], frames["motion"]) for shift in range(-SLACK, SLACK + 1)]
-    return np.asarray(np.where(np.max(moved, axis=0) > SAME_MOTION, past["time"][places[:, :1]], never).max(axis=0))
+    shifts = np.arange(-SLACK, SLACK + 1)
+    moved = np.array([_likeness(past["motion"][places + shift], frames["motion"]) for shift in shifts])
+    same, middles = moved.max(axis=0) > SAME_MOTION, places[:, count // 2]
+    drifts = past["drift"][middles] - shifts[moved.argmax(axis=0)]
+    drift = drifts[same.argmax(axis=0), np.arange(len(never))]  # by the earliest, so that few roundings add up
+    repeated = same.any(axis=0) & (np.abs(drift) <= SLACK)
+    frames["drift"] = drift * repeated
+    return np.asarray(np.where(same & repeated, past["time"][places[:, :1]], never).max(axis=0))
 
 
 def _likeness(candidates: FloatArray, codes: FloatArray) -> FloatArray:

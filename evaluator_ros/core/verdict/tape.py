@@ -27,13 +27,14 @@ class Tape:
     def __init__(self, parts: int, code: int) -> None:
         codes = ("f4", (parts, code))
         flags = [(name, "?") for name in ("speaking", "voiced", "hands_lost")]
-        fields = [("time", "f8"), ("state", "u1"), *flags, ("tone", "f4"), ("speech", *codes), ("motion", *codes)]
+        marks = [("tone", "f4"), ("drift", "i1", (parts,))]  # for finding repeats
+        fields = [("time", "f8"), ("state", "u1"), *flags, *marks, ("speech", *codes), ("motion", *codes)]
         self._frames = np.zeros(2 * KEPT_FRAMES, np.dtype(fields, align=True))
         self._first = 0  # the place of `_frames[0]`
         self.end = self._uncut = LAG_REACH  # it starts with silence
 
     def __getitem__(self, places: slice) -> RecordArray:
-        """As far back as it reaches. `tone` is one number for a frame's speech code, to search by."""
+        """As far back as it reaches."""
         return self._frames[max(places.start - self._first, 0) : places.stop - self._first]
 
     def add(self, windows: Windows) -> None:
@@ -44,7 +45,7 @@ class Tape:
         if new["speech"].size:
             shape = new["speech"].shape
             new["speech"], new["motion"] = windows.speech_codes.reshape(shape), windows.motion_codes.reshape(shape)
-            new["tone"] = windows.speech_codes.sum(axis=1)
+            new["tone"], new["drift"] = windows.speech_codes.sum(axis=1), 0
 
     def add_break(self, time: float) -> None:
         """Silence, so that nothing is paired across the end of a recording or a jump in time."""

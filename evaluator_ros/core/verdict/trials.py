@@ -3,8 +3,8 @@
 Many robots play any animation while they speak and rest while they do not, and that must not count. So the motion
 meets only what is particular to this speech: its codes less those that all recent speech has at a like distance from a
 pause, and faded out next to pauses, where the voice tells a sentence's end from a comma as such a robot does too.
-Whatever knows no more than when the voice starts and stops then fits by 0 on average, at any lag. The same
-motion against the last minute's speech, at every shift, tells how far chance strays from that.
+Whatever knows no more than when the voice starts and stops then fits by about 0, at any lag. The same motion against
+the recent speech, at every shift, tells how far chance strays from that.
 
 A view is one part of the body, or all parts together. Arrays have a row a view, and the whole body comes last.
 """
@@ -58,9 +58,7 @@ def _particular(history: RecordArray) -> FloatArray:
     """The codes of the spoken frames, each less the mean of those in a like place."""
     near_voice = sliding_sums(np.pad(history["voiced"], SHORTEST_PAUSE - 1), SHORTEST_PAUSE) > 0
     talking = sliding_sums(near_voice, SHORTEST_PAUSE) == SHORTEST_PAUSE
-    distances, codes = (
-        values[history["speaking"]] for values in (edge_distances(talking) * talking, history["speech"])
-    )
+    distances, codes = (edge_distances(talking) * talking)[history["speaking"]], history["speech"][history["speaking"]]
     inside = np.minimum(np.abs(distances), EDGE_FRAMES + 1)
     members = np.arange(-EDGE_FRAMES, EDGE_FRAMES + 2)[:, None] == np.where(inside > EDGE_FRAMES, inside, distances)
     sums = members.astype(np.float32) @ codes.reshape(len(codes), -1)
