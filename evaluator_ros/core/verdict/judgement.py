@@ -2,22 +2,24 @@
 
 import math
 
+import numpy as np
+
 from evaluator_ros.core.verdict.belief import Belief
 from evaluator_ros.core.verdict.lags import Lag, find_lag
 from evaluator_ros.core.verdict.results import ON_TIME, Finding
-from evaluator_ros.core.verdict.statistics import SIGNIFICANT, p_value
+from evaluator_ros.core.verdict.statistics import SIGNIFICANT
 
 # Gestures are unrelated once the odds of a useful fit fall this low. What is useful depends on what was promised.
 FAINT_RULED_OUT = 0.008  # by nothing: a person's fit is faint, and takes long to rule out
 CRISP_SIZES, CRISP_RULED_OUT = {0.9: 1.2, 2.8: 1.7}, 0.012  # by crisp strokes: a size, from each rate of variance up
-PLAIN_SIZE, LAPSED_SIZES, LAPSED_RULED_OUT = 0.8, (1.2, 1.7), 0.022  # by a fit that was plain: one about as large
+LAPSED_SIZES, LAPSED_RULED_OUT = {0.6: 0.8, 0.92: 1.2, 1.45: 1.7}, 0.022  # by a former fit: likewise, from its size
 PROVEN_HEIGHT = 5.0  # standard deviations from which a fit is beyond doubt
 PRECISE = 0.03  # seconds of noise at which a lag decides, however near it lies to the edge of being in time
 
 
 def is_ruled_out(belief: Belief, former_size: float) -> bool:
-    if former_size >= PLAIN_SIZE:
-        size, odds = min(max(former_size, LAPSED_SIZES[0]), LAPSED_SIZES[1]), LAPSED_RULED_OUT
+    if sizes := [size for least, size in LAPSED_SIZES.items() if former_size >= least]:
+        size, odds = max(sizes), LAPSED_RULED_OUT
     elif sizes := [size for rate, size in CRISP_SIZES.items() if belief.rates[: belief.parts].max() >= rate]:
         size, odds = max(sizes), CRISP_RULED_OUT
     else:
@@ -27,7 +29,7 @@ def is_ruled_out(belief: Belief, former_size: float) -> bool:
 
 def clear_lags(belief: Belief) -> dict[int, Lag]:
     """Of each view that fits, at one lag above all others."""
-    fitting = (view for view, log_odds in enumerate(belief.log_odds) if p_value(log_odds) < SIGNIFICANT)
+    fitting = np.flatnonzero(belief.log_odds > -math.log(SIGNIFICANT)).tolist()
     return {view: lag for view in fitting if (lag := find_lag(belief.curve(view)))}
 
 

@@ -14,7 +14,7 @@ from evaluator_ros.core.verdict.judgement import PROVEN_HEIGHT, clear_lags, is_r
 from evaluator_ros.core.verdict.lags import LAGS
 from evaluator_ros.core.verdict.presence import Presence
 from evaluator_ros.core.verdict.repeats import last_seen
-from evaluator_ros.core.verdict.results import FOLLOWING, Event, LagCurve, Part, Verdict
+from evaluator_ros.core.verdict.results import FOLLOWING, Event, Finding, LagCurve, Part, Verdict
 from evaluator_ros.core.verdict.statistics import SIGNIFICANT, p_value
 from evaluator_ros.core.verdict.tape import Block, Tape
 from evaluator_ros.core.verdict.trials import Trial, try_block
@@ -43,6 +43,7 @@ class Monitor:
         self._watched = self._tape.end
         self._first_speech = math.inf
         self._fit_size = 0.0  # of the latest fit that was measured well
+        self._last_finding: Finding = "undecided"
         self._doubted = 0.0  # seconds of speech
         self._sums = np.zeros((2, len(self._belief.log_odds), len(LAGS)))  # of every new trial
         self.reading = Verdict(cause=NO_SPEECH, doubt=NO_SPEECH)
@@ -107,6 +108,7 @@ class Monitor:
             self._belief.drop_ended()
             figures = replace(figures, p_value=p_value(self._belief.of_body()))
         self._announce(self._settled(figures), time)
+        self._last_finding = figures.verdict
 
     def _figures(self, doubt: str) -> Verdict:
         """What the evidence says by itself, whatever was said before."""
@@ -143,6 +145,11 @@ class Monitor:
             fit_holds = held.verdict in FOLLOWING and self._doubted < DOUBT_SECONDS and figures.doubt != LOST
             if fit_holds or (held.verdict == "unrelated" and figures.p_value >= SIGNIFICANT):
                 return held
+        if {figures.verdict, held.verdict} <= {*FOLLOWING} and figures.verdict not in (
+            held.verdict,
+            self._last_finding,
+        ):
+            return held  # one block may favour a stroke's preparation; it takes two to call another lag
         if figures.verdict != held.verdict:
             return replace(figures, since=max(figures.since, self._first_speech))
         p = min(figures.p_value, held.p_value) if held.verdict in FOLLOWING else figures.p_value
