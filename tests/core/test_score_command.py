@@ -12,7 +12,7 @@ from evaluator_ros.files.model_file import SHIPPED_MODELS
 
 @pytest.fixture
 def files(tmp_path):
-    return Performance(seconds=30, lead=0.17).write(tmp_path / "a.wav", tmp_path / "a.csv")
+    return Performance(seconds=20, lead=0.17).write(tmp_path / "a.wav", tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("model", ["default", "open", "thesis"])
@@ -46,7 +46,7 @@ def test_outputs_are_written_but_never_over_an_input(capsys, files, tmp_path):
     _, text, _ = evaluator(capsys, "score", *files, "--csv", tmp_path / "out.csv", "--report", tmp_path / "out.html")
     assert "The gestures follow the speech" in text
     assert "The gestures follow the speech" in (tmp_path / "out.html").read_text()
-    assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + 600
+    assert len((tmp_path / "out.csv").read_text().splitlines()) == 1 + 400
 
 
 def test_pairs_come_in_order_and_a_bad_row_loses_no_other(capsys, files, tmp_path):

@@ -66,7 +66,7 @@ def test_a_belief_lets_go_of_any_length_of_past_and_dates_the_change(good_trials
     for time in range(good_trials + 12):
         belief.add(trial(random, peak(0.6 * (time >= good_trials), 1.5)), time, np.ones(1, bool))
     assert find_lag(belief.curve(0)).seconds == pytest.approx(0.6, abs=0.05)
-    assert belief.fit_began(0) == pytest.approx(good_trials, abs=3)
+    assert belief.since(0) == pytest.approx(good_trials, abs=3)
 
 
 @pytest.mark.parametrize(

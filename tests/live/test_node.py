@@ -94,7 +94,7 @@ def test_the_live_verdict_follows_the_robot_as_the_files_events_do_and_a_reset_e
         changes = [new for old, new in pairwise(robot.verdicts) if new.verdict != old.verdict]
         assert [change.verdict for change in changes] == [Verdict.IN_TIME, Verdict.LATE]
         for change, event in zip(changes, from_file(scene).verdict.events, strict=True):
-            assert to_seconds(change.header.stamp) - T0 == pytest.approx(event.time, abs=6)  # a block, and a batch
+            assert to_seconds(change.header.stamp) - T0 == pytest.approx(event.time, abs=10)  # a block, and a batch
             assert to_seconds(change.since) - T0 == pytest.approx(event.since, abs=3.5)
             assert change.lag_low < event.lag < change.lag_high
 

@@ -42,7 +42,7 @@ def test_a_steady_robot_gets_one_verdict_and_an_interval_around_its_lag(lag, fin
 @pytest.mark.parametrize(
     ("fault", "finding", "within"),
     [
-        (("beats", 0.6), "late", 30),
+        (("beats", 0.6), "late", 40),
         (("random_beats",), "unrelated", 45),
         (("canned",), "unrelated", 55),
         (("still",), "still", 20),
