@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import soundfile
 from scipy.signal import resample_poly
+from talker import ROBOT, TALKER, poses, session, talk
 
 from evaluator_ros.api import Motion, score_motions
 from evaluator_ros.body.urdf import parse_urdf
@@ -90,6 +91,13 @@ def scripted(seconds=20):
     sway = 0.1 * np.sin(1.3 * times)
     angles = np.column_stack([-0.4 + sway, -0.9 - 0.5 * strokes, -0.3 - sway, -0.8 - 0.3 * strokes])
     return Scene(samples.astype(np.float32), URDF, ("l_shoulder", "l_elbow", "r_shoulder", "r_elbow"), times, angles)
+
+
+@cache
+def turning_late():
+    """A simulated robot that is on time for a minute, and then 0.6 s late."""
+    speech, times, angles, _ = session((talk(0), poses(talk(0))), (talk(3), poses(talk(3), lag=0.6)))
+    return Scene(speech.samples, TALKER.read_text(), tuple(ROBOT.joints), times, angles)
 
 
 @cache

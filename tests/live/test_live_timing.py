@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scenes import RATE, T0, URDF, scripted
+from scenes import RATE, T0, URDF, from_file, scripted, turning_late
+from traffic import description, joints, score_as_node, voice
 
 from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.core.pipeline.evaluation import Progress
@@ -88,3 +89,11 @@ def test_no_order_of_events_gives_an_error_or_a_false_score(events):
             steps.append(live.advance(now))
     windows = Progress.join([*steps, live.finish()]).windows
     np.testing.assert_array_equal(np.isfinite(windows["score"]), windows["state"] == 0)
+
+
+def test_messages_give_the_same_events_as_the_file():
+    scene = turning_late()
+    live, _ = score_as_node(description(scene.urdf) + voice(scene) + joints(scene))
+    assert [event.verdict for event in live.verdict.events] == ["in_time", "late"]
+    for ours, theirs in zip(live.verdict.events, from_file(scene).verdict.events, strict=True):
+        assert vars(ours) == pytest.approx(vars(theirs), abs=0.01)

@@ -21,11 +21,10 @@ from message_packages import environment_with
 from processes import Process
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import qos_profile_sensor_data
-from scenes import T0, URDF, Scene, from_file, recorded, scripted
+from scenes import T0, URDF, from_file, recorded, scripted, turning_late
 from stand import LATCHED, stand
 from std_msgs.msg import Bool, Int16MultiArray, String
 from std_srvs.srv import Trigger
-from talker import ROBOT, TALKER, poses, session, talk
 from traffic import ENCODINGS, chunk, in_order, joint_state, joints, s16, voice
 
 from evaluator_ros.bags.message_types import AUDIO_PACKAGES
@@ -72,14 +71,12 @@ def test_half_a_minute_sent_at_once_scores_as_the_file_does():
 
 
 def test_the_live_verdict_follows_the_robot_as_the_files_events_do_and_a_reset_ends_it():
-    speech, times, angles, _ = session((talk(0), poses(talk(0))), (talk(3), poses(talk(3), lag=0.6)))
-    scene = Scene(speech.samples, TALKER.read_text(), tuple(ROBOT.joints), times, angles)
+    scene = turning_late()
     with stand(use_sim_time=True) as robot:
         robot.stop_clock_at_start(scene.urdf)
         audio, levels = robot.publisher(AudioChunk, "audio"), set()
-        for number, one in enumerate(
-            in_order([*voice(scene, 8000), *joints(scene, np.arange(0, scene.seconds, 0.02))])
-        ):
+        early = voice(scene, 8000, arrival=lambda time: T0 + time - 8)  # or the joints could overtake it
+        for number, one in enumerate(in_order([*early, *joints(scene)])):
             (audio if one.topic == "/audio" else robot.joints).publish(one.serialized())
             if number % 100 == 0 and number > 300:
                 robot.until_scored(one.arrival - 3)
