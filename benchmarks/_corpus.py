@@ -46,6 +46,10 @@ def frames_of(samples, motion, rate=RATE):
     return Frames.join(frame_recording(DEFAULT.spec, [samples.astype("float32")], rate, motion))
 
 
+def share(flags):
+    return f"{sum(flags) / len(flags):.1%} of {len(flags)}"
+
+
 def show(title, header, rows):
     print(f"\n{title}")
     print_table(header, rows)

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import soundfile
-from _corpus import corpus_parser, show
+from _corpus import corpus_parser, share, show
 from _robots import Robot, frames_of, heard, john, monologue
 from joblib import Parallel, delayed
 
@@ -33,10 +33,6 @@ SYSTEMS = {
     "canned": ("canned", 0),
 }
 SILENCE = Speech(np.zeros(0, np.float32), np.empty(0), np.empty((0, 2)))
-
-
-def share(flags):
-    return f"{np.mean(flags):.0%} of {len(flags)}"
 
 
 def comparison(options, number):

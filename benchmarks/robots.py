@@ -46,8 +46,8 @@ FAULTS = {
 }
 
 
-def john(seed):
-    """As synthesised, and changed in pitch, tempo and timbre."""
+def two_voices(seed):
+    """John as synthesised, and changed in pitch, tempo and timbre."""
     count, found = SECONDS * RATE, []
     for speech in itertools.islice(monologues(synthesiser("john"), 1.1 * SECONDS, np.random.default_rng(seed)), 2):
         found.append(Speech(speech.samples[:count], speech.stresses, speech.utterances))
@@ -89,7 +89,7 @@ def main():
     options = parser.parse_args()
     models, robots = list(map(load_model, options.model)), options.shared / "samples/robots"
     urdfs = TALKER, robots / "pepper.urdf", robots / "naoV50.urdf"
-    speeches = itertools.cycle(itertools.chain(*Parallel(-1)(map(delayed(john), range(TEXTS)))))
+    speeches = itertools.cycle(itertools.chain(*Parallel(-1)(map(delayed(two_voices), range(TEXTS)))))
     found = np.array(Parallel(-1)(delayed(errors)(next(speeches), run, urdfs, models) for run in range(options.runs)))
     for model, runs in zip(models, found.transpose(1, 2, 0), strict=True):
         print(f"\n{model.label}: simulated, {options.runs} runs of {SECONDS} s a case, true lags from -1 to +1 s")

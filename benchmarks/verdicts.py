@@ -9,7 +9,7 @@ from collections import defaultdict
 from itertools import chain
 
 import numpy as np
-from _corpus import Corpus, corpus_parser, show
+from _corpus import Corpus, corpus_parser, samples_of, share, show
 from _robots import Robot, frames_of, heard, john, monologue, under_hum
 from joblib import Parallel, delayed
 
@@ -24,7 +24,7 @@ from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.demo.acts import ACTS, demo_speech
 from evaluator_ros.files.motion import read_motion, read_urdf
 from evaluator_ros.offline.simulator import actor
-from evaluator_ros.offline.simulator.speech import join
+from evaluator_ros.offline.simulator.speech import RATE, Speech, join
 
 SESSION_SECONDS, SCRIPT_SECONDS, CHANGE_SECONDS = 1800, 40, 150
 LEAST_PERSON_SECONDS = 100
@@ -60,10 +60,6 @@ class Watch:
 
     def ever(self, *verdicts):
         return any(event.verdict in verdicts for event in self.events)
-
-
-def share(flags):
-    return f"{np.mean(flags):.1%} of {len(flags)}"
 
 
 def times(name, seconds, within=60):
@@ -119,7 +115,8 @@ def fooled(options, number):
         found |= {name + noise: Watch(model, Frames.pair(sound, seen)) for noise, sound in sounds.items()}
     script = monologue(john(options.cache), SCRIPT_SECONDS, random)
     speech, motion = repeated(script, robot.doing(random.choice(["random_beats", "canned"])).motion(script), random)
-    found["a script of 40 s, repeated"] = Watch(model, frames_of(model, heard(model, speech), motion))
+    for noise, sound in (("", speech), (", under hum", under_hum(speech, random))):
+        found[f"a script of 40 s, repeated{noise}"] = Watch(model, frames_of(model, heard(model, sound), motion))
     return {name: (watch.ever(*FOLLOWING), watch.until("unrelated")) for name, watch in found.items()}
 
 
@@ -159,7 +156,7 @@ def changes(options, number, minutes):
     return found, sum(verdict != "in_time" for verdict in settled)
 
 
-def person(model, whole, number):
+def person(model, whole, humming, number):
     """Their own motion from some starting point on, a shift of it, and half an hour with other motion of theirs."""
     random, frames, twice = np.random.default_rng([4, number]), len(whole.f0), Frames.join([whole] * 3)
     start, shift = FPS + random.integers(frames), random.integers(-FPS, FPS + 1)
@@ -168,13 +165,22 @@ def person(model, whole, number):
         Watch(model, own),
         Watch(model, own.with_motion_of(twice.cut(start - shift, start - shift + frames))),
     )
-    other, size = Watch(model), 15 * FPS
+    others, size = [(Watch(model), twice), (Watch(model), Frames.join([humming] * 3))], 15 * FPS
     for at in range(start, start + SESSION_SECONDS * FPS, size):
         elsewhere = (at + random.integers(10 * FPS, frames - 10 * FPS)) % frames
-        other.play(twice.cut(at % frames, at % frames + size).with_motion_of(twice.cut(elsewhere, elsewhere + size)))
+        for other, sound in others:
+            other.play(
+                sound.cut(at % frames, at % frames + size).with_motion_of(twice.cut(elsewhere, elsewhere + size))
+            )
     lag = shifted.session.current()
     covered = lag.lag_low <= shift / FPS <= lag.lag_high if np.isfinite(lag.lag) else None
-    return watch.until("in_time"), watch.ever("unrelated"), watch.ever("late", "early"), covered, other.ever(*FOLLOWING)
+    return (
+        watch.until("in_time"),
+        watch.ever("unrelated"),
+        watch.ever("late", "early"),
+        covered,
+        *(other.ever(*FOLLOWING) for other, _ in others),
+    )
 
 
 def demo(options, seed):
@@ -223,10 +229,14 @@ def show_changes(options):
 def show_people(options):
     corpus, rows, everyone = Corpus(options), [], []
     for group in sorted({clip.group for clip in corpus.frames}):
-        whole = Frames.join(frames for clip, frames in corpus.frames.items() if clip.group == group)
+        clips = {clip: frames for clip, frames in corpus.frames.items() if clip.group == group}
+        whole = Frames.join(clips.values())
         if len(whole.f0) >= LEAST_PERSON_SECONDS * FPS:
             model = corpus.stranger_to(group[0])
-            runs = Parallel(-1)(delayed(person)(model, whole, number) for number in range(options.runs // 2))
+            samples = np.concatenate([samples_of(clip)[: len(each.f0) * RATE // FPS] for clip, each in clips.items()])
+            sound = heard(model, under_hum(Speech(samples, np.empty(0), np.empty((0, 2))), np.random.default_rng(0)))
+            humming = Frames.pair(sound, whole.sides()[1])
+            runs = Parallel(-1)(delayed(person)(model, whole, humming, number) for number in range(options.runs // 2))
             rows.append((group[0], runs))
             everyone += runs
     header = (
@@ -238,6 +248,7 @@ def show_people(options):
         "ever late or early",
         "interval holds",
         "other motion",
+        "under hum",
     )
     table = []
     for name, runs in (*rows, ("all", everyone)):

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.driver import check_lengths, frame_motion, frame_speech
+from evaluator_ros.core.pipeline.driver import check_lengths, frame_together
 from evaluator_ros.core.pipeline.evaluation import score_frames
-from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import HEAD, Motion
 from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.core.verdict.results import Event, Result, Utterance, Verdict
@@ -72,24 +71,16 @@ def score_motions(
     audio: ArrayLike, rate: int, motions: Sequence[Motion], *, model: str | Path | Model = "default"
 ) -> list[Result]:
     """As `score_batch`, for motions that bring their own times."""
-    loaded = load_model(model)
-    return score_in_sessions(audio, rate, motions, [Session(loaded) for _ in motions])
-
-
-def score_in_sessions(
-    audio: ArrayLike, rate: int, motions: Sequence[Motion], sessions: Sequence[Session]
-) -> list[Result]:
-    """Each motion in its session. They share one model."""
-    samples = _as_mono(audio)
+    loaded, samples = load_model(model), _as_mono(audio)
     check_rate(rate)
     for motion in motions:
         check_lengths(len(samples) / rate, motion.seconds, "fps")
-    results, speech = [], None
-    for motion, session in zip(motions, sessions, strict=True):
-        spec, seen = session.model.spec, _for_model(motion, session.model)
-        speech = speech or frame_speech(spec, [samples], int(rate))
-        results.append(score_frames(session, Frames.pair(speech, frame_motion(spec, seen)).blocks(), seen.tracked))
-    return results
+    seen = [_for_model(motion, loaded) for motion in motions]
+    paired = frame_together(loaded.spec, [samples], int(rate), seen)
+    return [
+        score_frames(Session(loaded), frames.blocks(), motion.tracked)
+        for frames, motion in zip(paired, seen, strict=True)
+    ]
 
 
 def _for_model(motion: Motion, model: Model) -> Motion:

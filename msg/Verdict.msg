@@ -14,5 +14,7 @@ float32 lag                    # seconds by which the gestures come later (+) or
 float32 lag_low                # its 95 % interval
 float32 lag_high
 float32 p_value                # safe to watch: for unrelated gestures it ever falls below x with a chance of at most x
+float32 synchrony              # over the whole session so far
+float32 synchrony_error        # its standard deviation by chance
 string sentence                # the verdict in words, with what to do about it
 string model                   # name and hash

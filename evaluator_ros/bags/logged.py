@@ -7,13 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray
 from evaluator_ros.bags.bag import Bag
 from evaluator_ros.bags.topics import Topics, of_type
 from evaluator_ros.core.model.windows import WINDOW, State
-from evaluator_ros.core.verdict.conclusion import over_all, still_if_mostly
+from evaluator_ros.core.verdict.conclusion import over_all, still_if_mostly, with_means
 from evaluator_ros.core.verdict.results import FINDINGS, Event, Result, Utterance, Verdict
-from evaluator_ros.core.verdict.statistics import ratio
 from evaluator_ros.core.verdict.wording import worded
 from evaluator_ros.messages.scores import UTTERANCE, VERDICT, VERDICT_FIELDS, VERDICT_FIGURES, WINDOW_FIELDS
 from evaluator_ros.messages.stamps import to_seconds
@@ -32,20 +30,16 @@ def logged_result(bag: Bag, scores: Topics) -> Result:
     spoken = _beside(bag, scores, UTTERANCE)
     ended = [Utterance(to_seconds(one.header.stamp), one.duration, one.score, one.still_fraction) for one in spoken]
 
-    scored, still = table[table["state"] == State.OK], int(np.sum(table["state"] == State.STILL))
     judged = table[np.isfinite(table["synchrony"])]
     synchrony, p_value, lag = (float(judged[name][-1]) if len(judged) else nan for name in VERDICT_FIELDS)
     start, end = table["time"][[0, -1]].tolist() if len(table) else (0.0, 0.0)
     announced = _beside(bag, scores, VERDICT)
     reading = _reading(announced, start) if announced else Verdict(p_value=p_value, lag=lag, doubt=NOT_LOGGED)
     verdict = replace(
-        reading,
-        score=_mean(scored["score"]),
+        with_means(reading, table),
         synchrony=synchrony,
-        correlation=_mean(scored["correlation"]),
-        windows=len(scored),
         cause="" if len(judged) else "the node logged no synchrony",
-        still_fraction=ratio(still, still + len(scored)),
+        synchrony_error=announced[-1].synchrony_error if announced else nan,
     )
     model = next((message.model for message in (*announced[-1:], *spoken[-1:])), "unknown")
     windows = table[list(WINDOW.names or ())].astype(WINDOW)
@@ -78,7 +72,3 @@ def _reading(announced: list[Any], start: float) -> Verdict:
 
 def _row(message: Any) -> tuple[float, ...]:
     return to_seconds(message.header.stamp), *(getattr(message, name) for name in WINDOW_FIELDS + VERDICT_FIELDS)
-
-
-def _mean(values: FloatArray) -> float:
-    return ratio(np.nansum(values, dtype=float), np.isfinite(values).sum())

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     rows = open_inputs(options, [options.junit], options.baseline)
     model = load_model(options.model)
-    baseline = read_baseline(options.baseline, model.label) if options.baseline else None
+    baseline = read_baseline(options.baseline) if options.baseline else None
     if rows:
         from evaluator_ros.batch import score_pooled
 
@@ -36,9 +36,7 @@ def run(options: argparse.Namespace) -> int:
             result = score_pooled(rows, Session(model))
     else:
         result = score_one(options, Session(model))
-    if baseline and result.model != model.label:  # a bag's logged scores
-        baseline = read_baseline(options.baseline, result.model)
-    checks = run_checks(result.verdict, baseline)
+    checks = run_checks(result.verdict, baseline.for_model(result.model) if baseline else None)
 
     for text in result.notes:
         note(text)

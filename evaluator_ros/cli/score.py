@@ -88,7 +88,7 @@ def _score_pairs(options: argparse.Namespace, rows: list[PairRow], model: Model)
                 result = Result(model.label, worded(Verdict(cause=outcome)), np.empty(0, WINDOW), [])
                 failures += 1
             else:
-                result, _ = outcome
+                result = outcome
             files = {name: row.cells[name] for name in ("audio", "motion")}
             records.append(files | flat_record(result))
             if options.json:

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
 from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
@@ -44,19 +46,20 @@ class Recording:
         with naming(f"{self.audio} and {self.motion}"):
             check_lengths(audio_seconds, motion_seconds, "--fps")
 
-    def score(self, session: Session, stretch: Stretch | None = None, motion: Motion | None = None) -> Result:
-        """The whole files or a stretch. `motion` is the whole file's, if many stretches share it."""
-        model = session.model
-        audio, motion = open_audio(self.audio), motion or self.read_motion(model.spec.points)
+    def score(self, session: Session) -> Result:
+        motion = self.read_motion(session.model.spec.points)
+        return score_frames(session, self.frames(session.model.spec, motion), motion.tracked)
+
+    def frames(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Iterator[Frames]:
+        """Of the whole files or a stretch. `motion` is what `read_motion` gave, which many stretches may share."""
+        audio = open_audio(self.audio)
         if stretch is None:
             self.check_lengths(audio.seconds, motion.seconds)
-            frames = _work_ahead(frame_recording(model.spec, _work_ahead(audio.blocks()), audio.rate, motion))
-            return score_frames(session, frames, motion.tracked)
+            return _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
         part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
         if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
             raise InputError(f"{self.audio} or {self.motion} has nothing in the stretch that is asked for.")
-        frames = frame_recording(model.spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
-        return score_frames(session, frames, motion.tracked)
+        return frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
 
 
 def _work_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

@@ -16,7 +16,7 @@ VERDICT_TOPIC = "evaluator/verdict"
 RESET_SERVICE = "evaluator/reset"
 WINDOW_FIELDS = tuple(WINDOW.names or ())[1:]  # the first, its time, goes into the header
 VERDICT_FIELDS = ("synchrony", "p_value", "lag")  # of a score and an utterance
-VERDICT_FIGURES = ("lag", "lag_low", "lag_high", "p_value")
+VERDICT_FIGURES = ("lag", "lag_low", "lag_high", "p_value", "synchrony", "synchrony_error")
 
 
 def score_fields(window: Any, verdict: Verdict) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from builtin_interfaces.msg import Time
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
@@ -17,6 +16,7 @@ from evaluator_ros.messages.stamps import stamp_fields
 from evaluator_ros.msg import AudioChunk
 from evaluator_ros.play.performance import Performance
 from evaluator_ros.ros.clocks import now
+from evaluator_ros.ros.qos import LATCHED
 from evaluator_ros.ros.script import Script, pause
 
 CHUNKS_A_SECOND = 50
@@ -36,8 +36,7 @@ class Player:
         self._audio = node.create_publisher(AudioChunk, "audio", QUEUE_DEPTH)
         self._joints = node.create_publisher(JointState, "joint_states", QUEUE_DEPTH)
         if description:
-            latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            node.create_publisher(String, "robot_description", latched).publish(String(data=description))
+            node.create_publisher(String, "robot_description", LATCHED).publish(String(data=description))
 
     @property
     def unheard(self) -> list[str]:

@@ -4,10 +4,10 @@ import time
 
 from builtin_interfaces.msg import Time
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 from evaluator_ros.core.timing.grid import FPS
+from evaluator_ros.core.verdict import results
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.scores import (
     SCORE_TOPIC,
@@ -22,20 +22,22 @@ from evaluator_ros.msg import GestureScore, Utterance, Verdict
 from evaluator_ros.ros.clocks import now, steady_timer
 from evaluator_ros.ros.diagnostics import Diagnostics
 from evaluator_ros.ros.inputs import Inputs
+from evaluator_ros.ros.qos import LATCHED
 
 TICK_SECONDS = 1 / FPS
 TICKS_A_REFRESH = 8  # between looks at the publishers
 LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
 SCORE_DEPTH = 200  # ten seconds
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Activation:
     """The node's inputs, outputs and timer, from one activation until `close`."""
 
+    _verdict: results.Verdict  # as last refreshed
+    _changes: int  # of it that have been published
+
     def __init__(self, node: Node, feed: Feed) -> None:
         self._node, self._live = node, feed.live
-        self._verdict, self._changes = self._live.session.current(), 0
         self._ticks = 0
         self._last_tick = self._last_due = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)

@@ -6,10 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.api import score_in_sessions
 from evaluator_ros.arrays import IntArray
+from evaluator_ros.core.model.windows import Windows
+from evaluator_ros.core.pipeline.driver import frame_together
+from evaluator_ros.core.pipeline.evaluation import all_windows
 from evaluator_ros.core.signals.motion import Motion
-from evaluator_ros.core.verdict.session import Run, Session
+from evaluator_ros.core.verdict.conclusion import NO_MOTION, TOO_LITTLE, with_means
+from evaluator_ros.core.verdict.monitor import NO_SPEECH
+from evaluator_ros.core.verdict.results import Verdict
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.recording import Recording
@@ -36,21 +40,21 @@ class Measures:
     metrics: dict[str, float]
     kinematics: Kinematics
     cause: str
-    run: Run  # its windows, until pooling turns them into its synchrony
+    windows: Windows | None  # until pooling turns them into its synchrony
 
 
 def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     model, audio = load_model(settings.model), open_audio(clip.audio)
     motions = {system: _read(clip, system, audio, model.spec.points, settings) for system in clip.motions}
     samples = audio.read()
-    sessions = {system: Session(model, keeps=True) for system in motions}
-    results = score_in_sessions(samples, audio.rate, list(motions.values()), list(sessions.values()))
+    paired = frame_together(model.spec, [samples], audio.rate, motions.values())
     beats = beat_consistencies(samples, audio.rate, list(motions.values()))
     moves = {system: kinematics(motion, audio.seconds) for system, motion in motions.items()}
 
     measures = {}
-    for (system, move), result, beat_consistency in zip(moves.items(), results, beats, strict=True):
-        verdict = result.verdict
+    for (system, move), frames, beat_consistency in zip(moves.items(), paired, beats, strict=True):
+        windows = all_windows(model, frames.blocks())
+        verdict = with_means(Verdict(), windows.records)
         metrics = {
             "score": verdict.score,
             "correlation": verdict.correlation,
@@ -63,7 +67,8 @@ def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
         if (reference := settings.reference) is not None:
             metrics["position_error"] = position_error(motions[system], motions[reference], audio.seconds)
             metrics |= histogram_distances([move], [moves[reference]])
-        measures[system] = Measures(metrics, move, verdict.cause, sessions[system].runs[0])
+        cause = TOO_LITTLE if verdict.windows else NO_MOTION if windows.speaking.any() else NO_SPEECH
+        measures[system] = Measures(metrics, move, cause, windows)
     return measures
 
 

@@ -13,7 +13,9 @@ from evaluator_ros.core.model.windows import Windows
 from evaluator_ros.core.pipeline.driver import frame_recording
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.activity import NoiseFloor
-from evaluator_ros.core.verdict.results import FOLLOWING
+from evaluator_ros.core.verdict.conclusion import over_all
+from evaluator_ros.core.verdict.monitor import Monitor
+from evaluator_ros.core.verdict.results import FOLLOWING, Verdict
 from evaluator_ros.core.verdict.session import Session
 
 
@@ -61,6 +63,15 @@ def test_a_change_and_the_recovery_are_named_and_dated(fault, finding, within):
     assert starts[2] < change.time < starts[2] + within
     assert (change.since, recovery.since) == pytest.approx(starts[2:], abs=12)
     assert verdict.sentence.startswith("The verdict changed: in time from 0:0")
+
+
+@pytest.mark.parametrize(("stood", "finding"), [(20, "in_time"), (200, "mixed")])
+def test_only_a_brief_verdict_can_be_taken_back(stood, finding):
+    monitor = Monitor(load_model(), steady=False)
+    monitor._earliest = 0.0
+    monitor._announce(Verdict(verdict="late", since=0.0), 30)
+    monitor._announce(Verdict(verdict="in_time", since=0.0), 30 + stood)
+    assert over_all([*monitor.last_readings, monitor.reading], monitor.events).verdict == finding
 
 
 def test_lost_tracking_ends_a_verdict_and_accuses_nobody():

@@ -101,6 +101,14 @@ def test_a_baseline_that_cannot_serve_is_refused(takes, text, message, capsys, t
     assert message in error
 
 
+def test_a_bag_of_logged_scores_is_held_against_a_baseline(takes, capsys, tmp_path):
+    for take in ("on time", "sparse"):
+        evaluator(capsys, "score", *takes[take], *URDF, "--model", "open", "--bag", tmp_path / take)
+    (tmp_path / "old.json").write_text(json.dumps(evaluator(capsys, "check", tmp_path / "on time", "--json")[1][0]))
+    for take, code in (("on time", 0), ("sparse", 3)):
+        assert evaluator(capsys, "check", tmp_path / take, "--baseline", tmp_path / "old.json")[0] == code
+
+
 def test_junit_never_replaces_the_baseline(takes, capsys, tmp_path):
     (old := tmp_path / "old.json").write_text("{}")
     assert "one of the inputs" in evaluator(capsys, "check", *takes["short"], "--baseline", old, "--junit", old)[2]

@@ -65,6 +65,14 @@ def frame_motion(spec: ModelSpec, motion: Motion) -> MotionFrames:
     return Frames.join(driver.finish(max(motion.seconds, 1 / FPS))).sides()[1]
 
 
+def frame_together(
+    spec: ModelSpec, audio: Iterable[FloatArray], rate: int, motions: Iterable[Motion]
+) -> Iterator[Frames]:
+    """Each motion beside the same speech, which is analysed once."""
+    speech = frame_speech(spec, audio, rate)
+    return (Frames.pair(speech, frame_motion(spec, motion)) for motion in motions)
+
+
 def check_lengths(audio_seconds: float, motion_seconds: float, rate_option: str) -> None:
     """Lengths far apart mean a wrong frame rate or the wrong file, and a score of that would mislead."""
     slack = max(LENGTH_SLACK_SECONDS, LENGTH_SLACK_SHARE * max(audio_seconds, motion_seconds))

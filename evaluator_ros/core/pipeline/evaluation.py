@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator_ros.arrays import RecordArray
+from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import WINDOW, RollingWindows, Windows
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import PARTS, POINTS
@@ -65,6 +66,12 @@ def score_frames(session: Session, recording: Iterable[Frames], tracked: Mapping
     evaluation = Evaluation(session)
     windows, utterances = Progress.join([*map(evaluation.push, recording), evaluation.finish()])
     return make_result(session, Progress(windows[WINDOW_REACH:], utterances), tracked)
+
+
+def all_windows(model: Model, recording: Iterable[Frames]) -> Windows:
+    """One for each frame of a recording, unjudged, to be pooled with others."""
+    rolling = RollingWindows(model)
+    return Windows.join(filter(None, [*map(rolling.push, recording), rolling.flush()])).cut(WINDOW_REACH, None)
 
 
 def make_result(session: Session, progress: Progress, tracked: Mapping[str, str]) -> Result:

@@ -17,13 +17,14 @@ from evaluator_ros.core.verdict.trials import Trial
 # A fit's size is in standard deviations after a second of speech. One under half the smallest never builds up.
 SIZES = np.array([0.8, 1.2, 1.7, 2.4])[:, None]
 FAINTEST_RATE = 0.02  # variance a second, below which a part's codes are not magnified further
-RATE_SECONDS = 4.0  # over which that rate is followed
-LEAST_SHARE = 0.6  # of a block's seconds, for which a fit is missed even where a part offers nothing to judge
+RATE_SECONDS = 2.5  # over which that rate is followed
+LEAST_SHARE = 0.7  # of a block's seconds, for which a fit is missed even where a part offers nothing to judge
 FIRST_ODDS = 0.85  # the rest of 1 is the budget
 BUDGET_SECONDS = 1000.0  # of speech, after which half of it is spent
-PROVEN_ODDS = 200.0  # a robot that reaches these earns a new budget of 1, so that its recovery is noticed soon
-CHANGES_A_SECOND = 4e-3
+PROVEN_ODDS = 100.0  # from these on a fit may end, and the robot earns a new budget of 1 to have its recovery noticed
+CHANGES_A_SECOND = 0.02
 DROPPED = 30.0  # log-odds
+NEAR = 0.1  # seconds of lag
 _NEAR_ZERO = np.exp(-0.5 * (LAGS / 0.09) ** 2)
 _LAG_PRIOR = 0.5 * _NEAR_ZERO / _NEAR_ZERO.sum() + 0.5 / len(LAGS)
 LOG_PRIOR = np.log(np.outer([0.45, 0.25, 0.2, 0.1], _LAG_PRIOR))
@@ -75,7 +76,7 @@ class Belief:
 
     def size(self, view: int) -> float:
         """That of the best fit since its lag began to hold, less what luck may have added."""
-        fits, variances = (self._sums - self._sums_at[self._lag_began(view)])[:, view]
+        fits, variances = self._sums_of_lag(view)
         return float(((fits - np.sqrt(variances)) / (variances + 1e-9)).max())
 
     def drop_ended(self) -> None:
@@ -87,10 +88,9 @@ class Belief:
         """When the likeliest fit began; -inf if it always held."""
         return float(self._size_began[view].flat[self._log_odds[view].argmax()])
 
-    def _lag_began(self, view: int) -> float:
-        """When the likeliest lag began to hold, at any size of fit."""
-        best = int(log_sum(self._log_odds[view], 0).argmax())
-        return float(self._fit_began[view, max(best - 1, 0) : best + 2].min())
+    def share_near(self, view: int, lag: float) -> float:
+        """How much of the belief in a fit lies within NEAR of this lag."""
+        return float(np.exp(self._log_odds[view][:, np.abs(LAGS - lag) <= NEAR] - self.log_odds[view]).sum())
 
     def fit_ended(self) -> float:
         """When the last view stopped fitting; -inf if none ever fitted."""
@@ -98,8 +98,14 @@ class Belief:
 
     def curve(self, view: int) -> FloatArray:
         """The fit at each of LAGS since the likeliest began to hold, in standard deviations."""
-        fits, variances = (self._sums - self._sums_at[self._lag_began(view)])[:, view]
+        fits, variances = self._sums_of_lag(view)
         return np.asarray(fits / np.sqrt(variances + 1e-9))
+
+    def _sums_of_lag(self, view: int) -> FloatArray:
+        """Since the likeliest lag began to hold, at any size of fit."""
+        best = int(log_sum(self._log_odds[view], 0).argmax())
+        began = float(self._fit_began[view, max(best - 1, 0) : best + 2].min())
+        return np.asarray((self._sums - self._sums_at[began])[:, view])
 
     def _allow_change(self, seconds: float, time: float, new: BoolArray) -> None:
         """A fit may end, or move to any other lag, and one may begin. Notes when that is the likelier story."""
@@ -108,7 +114,7 @@ class Belief:
         self._budget_seconds += seconds
         spent = self._budget * seconds / self._budget_seconds
         self._budget -= spent
-        change = CHANGES_A_SECOND * seconds * new[:, None, None]
+        change = CHANGES_A_SECOND * seconds * (new & self._is_proven)[:, None, None]
         leaving = change / 2 * np.exp(self.log_odds[:, None, None])
         entering = np.log(leaving + spent) + LOG_PRIOR
         self._fit_began[log_sum(entering, 1) > log_sum(self._log_odds, 1)] = time

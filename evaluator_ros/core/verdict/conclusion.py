@@ -4,6 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from evaluator_ros.arrays import RecordArray
+from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.belief import SIZES, log_sum
 from evaluator_ros.core.verdict.evidence import Evidence
@@ -12,12 +16,30 @@ from evaluator_ros.core.verdict.statistics import p_value, ratio
 from evaluator_ros.core.verdict.wording import standing
 
 NOT_GESTURING = 0.8  # share of the speech with a still body
+NO_MOTION = "there is no motion during the speech"
+TOO_LITTLE = "there is too little speech to try the motion at other times"
+
+
+def with_means(reading: Verdict, windows: RecordArray) -> Verdict:
+    """With those figures that `WINDOW` records give by themselves."""
+    scored, still = windows[windows["state"] == State.OK], int(np.sum(windows["state"] == State.STILL))
+    score, correlation = (
+        ratio(np.nansum(scored[name], dtype=float), np.isfinite(scored[name]).sum())
+        for name in ("score", "correlation")
+    )
+    return replace(
+        reading,
+        score=score,
+        correlation=correlation,
+        windows=len(scored),
+        still_fraction=ratio(still, still + len(scored)),
+    )
 
 
 def with_figures(reading: Verdict, evidence: Evidence, parts: Sequence[str]) -> Verdict:
     """`parts` names those that the evidence holds, in its order."""
     if not evidence.scored + evidence.still:
-        return replace(reading, cause="there is no motion during the speech", lost_fraction=math.nan)
+        return replace(reading, cause=NO_MOTION, lost_fraction=math.nan)
     whole, *by_part = evidence.synchrony.tolist()
     lags = [reading.parts.get(part, Part()).lag for part in parts]
     return replace(
@@ -29,7 +51,7 @@ def with_figures(reading: Verdict, evidence: Evidence, parts: Sequence[str]) -> 
         windows=evidence.scored,
         still_fraction=evidence.still / (evidence.scored + evidence.still),
         lost_fraction=evidence.lost / evidence.spoken,
-        cause="there is too little speech to try the motion at other times" if math.isnan(whole) else "",
+        cause=TOO_LITTLE if math.isnan(whole) else "",
         parts=dict(zip(parts, map(Part, by_part, lags), strict=True)),
     )
 

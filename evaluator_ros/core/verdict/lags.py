@@ -12,7 +12,9 @@ FARTHEST = 2.5
 LAG_REACH = round(FARTHEST * FPS) + 3  # frames; a peak needs its flanks
 LAGS = np.arange(-LAG_REACH, LAG_REACH + 1) / FPS
 RIVAL_SHARE, RIVAL_ODDS = 0.85, 20.0  # another peak is a rival if it is this high, or less unlikely than this
-HABIT = 0.35  # of a peak's width: how far a speaker's or an engine's own timing lies from the model's, however long
+# How far a speaker's or an engine's own timing lies from the model's, however long it is watched, in widths of the
+# peak. Six people spread by 0.35, and for a seventh Student's t adds a third to that.
+HABIT = 0.46
 
 
 class Lag(NamedTuple):

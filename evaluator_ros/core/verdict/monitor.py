@@ -10,16 +10,25 @@ from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State, Windows
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.core.verdict.belief import Belief
-from evaluator_ros.core.verdict.judgement import PROVEN_HEIGHT, clear_lags, is_ruled_out, leading_view, timing
+from evaluator_ros.core.verdict.judgement import (
+    LEFT_BEHIND,
+    PROVEN_HEIGHT,
+    clear_lags,
+    is_ruled_out,
+    leading_view,
+    timing,
+)
 from evaluator_ros.core.verdict.lags import LAGS
 from evaluator_ros.core.verdict.presence import Presence
 from evaluator_ros.core.verdict.repeats import last_seen
-from evaluator_ros.core.verdict.results import FOLLOWING, Event, Finding, LagCurve, Part, Verdict
+from evaluator_ros.core.verdict.results import FOLLOWING, Event, LagCurve, Part, Verdict
 from evaluator_ros.core.verdict.statistics import SIGNIFICANT, p_value
 from evaluator_ros.core.verdict.tape import Block, Tape
 from evaluator_ros.core.verdict.trials import Trial, try_block
 
-DOUBTED, DOUBT_SECONDS = 0.5, 25.0  # a fit lapses when its p-value has been above this for this much speech
+DOUBTED = 0.5  # a p-value above this speaks against a fit
+DOUBT_SECONDS = 25.0  # of speech against a verdict, after which it lapses even if no other is reached
+LONGEST_MISTAKE = 90.0  # seconds; a verdict that has stood for longer is never taken back, only followed by another
 MOSTLY_LOST = 0.5
 CHANCE_PEAK = 3.2  # standard deviations that the best of all lags seldom reaches by chance
 
@@ -41,9 +50,8 @@ class Monitor:
         self._tape = Tape(len(self._parts), model.code_size if self._tries else 0)
         self._belief, self._presence = Belief(len(self._parts), steady), Presence()
         self._watched = self._tape.end
-        self._first_speech = math.inf
-        self._fit_size = 0.0  # of the latest fit that was measured well
-        self._last_finding: Finding = "undecided"
+        self._earliest = math.inf  # that a new verdict may be dated back to
+        self._fit_size = math.nan  # of the latest fit that was measured well; 0 if none has been
         self._doubted = 0.0  # seconds of speech
         self._sums = np.zeros((2, len(self._belief.log_odds), len(LAGS)))  # of every new trial
         self.reading = Verdict(cause=NO_SPEECH, doubt=NO_SPEECH)
@@ -57,8 +65,8 @@ class Monitor:
 
     def add(self, windows: Windows) -> None:
         if self.reading.doubt == NO_SPEECH and windows.speaking.any():
-            self._first_speech = float(windows.records["time"][windows.speaking.argmax()])
-            self.reading = Verdict(doubt=self._first_doubt, since=self._first_speech)
+            self._earliest = float(windows.records["time"][windows.speaking.argmax()])
+            self.reading = Verdict(doubt=self._first_doubt, since=self._earliest)
         self._tape.add(windows)
         self._catch_up()
 
@@ -85,7 +93,7 @@ class Monitor:
         for time in self._presence.add(frames):
             state, since = self._presence.state, self._presence.since
             self._belief.forget(since)
-            self._fit_size = 0.0
+            self._fit_size = math.nan
             doubt = LOST if state == State.NO_MOTION else self._first_doubt
             reading = Verdict(verdict="still", p_value=1.0) if state == State.STILL else Verdict(doubt=doubt)
             self._announce(replace(reading, since=since), time)
@@ -103,12 +111,12 @@ class Monitor:
         self._belief.add(trial, start, new)
         self._sums += np.array([trial.fits, trial.variances]) * new[:, None]
         figures = self._figures(TOO_SOON if new[-1] else REPEATED)
-        self._doubted = (self._doubted + trial.seconds) * (figures.p_value > DOUBTED)
+        against = figures.p_value > DOUBTED if self.reading.verdict in FOLLOWING else figures.p_value < SIGNIFICANT
+        self._doubted = (self._doubted + trial.seconds) * against
         if figures.verdict == "unrelated" and self.reading.verdict in FOLLOWING:
             self._belief.drop_ended()
             figures = replace(figures, p_value=p_value(self._belief.of_body()))
         self._announce(self._settled(figures), time)
-        self._last_finding = figures.verdict
 
     def _figures(self, doubt: str) -> Verdict:
         """What the evidence says by itself, whatever was said before."""
@@ -123,8 +131,9 @@ class Monitor:
             return Verdict(p_value=p, doubt=RIVALS, since=belief.since(best))
         view = leading_view(belief, lags)
         lag, finding = lags[view], timing(lags[view], None if self._steady else self.reading.verdict)
-        if lag.height > PROVEN_HEIGHT:
-            self._fit_size = belief.size(view)
+        self._fit_size = belief.size(view) if lag.height > PROVEN_HEIGHT else np.nan_to_num(self._fit_size)
+        if finding != self.reading.verdict and belief.share_near(view, self.reading.lag) > LEFT_BEHIND:
+            finding = "undecided"  # a few blocks may favour a stroke's preparation
         return Verdict(
             verdict=finding,
             p_value=p,
@@ -141,23 +150,20 @@ class Monitor:
         held = self.reading
         if self._steady:  # only the last reading counts, and it must not depend on the order of the clips
             return replace(figures, since=held.since)
-        if figures.verdict == "undecided":
-            fit_holds = held.verdict in FOLLOWING and self._doubted < DOUBT_SECONDS and figures.doubt != LOST
-            if fit_holds or (held.verdict == "unrelated" and figures.p_value >= SIGNIFICANT):
-                return held
-        if {figures.verdict, held.verdict} <= {*FOLLOWING} and figures.verdict not in (
-            held.verdict,
-            self._last_finding,
-        ):
-            return held  # one block may favour a stroke's preparation; it takes two to call another lag
+        wavers = figures.verdict == "undecided" != held.verdict and figures.doubt != LOST
+        if wavers and self._doubted < DOUBT_SECONDS:
+            return held
         if figures.verdict != held.verdict:
-            return replace(figures, since=max(figures.since, self._first_speech))
+            return figures
         p = min(figures.p_value, held.p_value) if held.verdict in FOLLOWING else figures.p_value
         return replace(figures, since=held.since, p_value=p)
 
     def _announce(self, reading: Verdict, time: float) -> None:
         """`time` is that of the last window that it took, which reaches further on."""
         if reading.verdict != self.reading.verdict:
+            if self.reading.verdict != "undecided" and time - self.events[-1].time > LONGEST_MISTAKE:
+                self._earliest = self.events[-1].time
+            reading = replace(reading, since=max(reading.since, self._earliest))
             self.last_readings.append(self.reading)
             self.events.append(Event(time + WINDOW_REACH / FPS, reading.since, reading.verdict, reading.lag))
         self.reading = reading

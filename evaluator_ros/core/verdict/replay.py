@@ -1,8 +1,9 @@
-"""What can be done with the windows that sessions kept: watch them again, or judge many clips as one."""
+"""What can be done with windows that were kept: watch them again, or judge many clips as one."""
 
 from collections.abc import Iterable, Iterator
 
 from evaluator_ros.core.model.windows import Windows
+from evaluator_ros.core.signals.frames import LONGEST_READ
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.session import Run, Session
 
@@ -21,8 +22,8 @@ def replay(session: Session, runs: Iterable[Run]) -> Iterator[Windows]:
             yield second
 
 
-def pool(session: Session, runs: Iterable[Run]) -> None:
-    for run in filter(None, runs):
-        for windows in run:
-            session.add(windows)
+def pool(session: Session, clips: Iterable[Windows]) -> None:
+    for clip in clips:
+        for start in range(0, len(clip.speaking), LONGEST_READ):
+            session.add(clip.cut(start, start + LONGEST_READ))
         session.end_run()

@@ -27,7 +27,7 @@ class Tally:
 
     def set_lag(self, lag: float) -> None:
         """In seconds, for the stretch that is still open."""
-        self._is_stale |= is_forgiven(lag) and lag != self._lag
+        self._is_stale |= lag != self._lag and (is_forgiven(lag) or is_forgiven(self._lag))
         self._lag = lag
 
     def add(self, windows: Windows) -> None:
