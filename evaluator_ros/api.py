@@ -11,6 +11,7 @@ from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.driver import check_lengths, frame_together
 from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.signals.mono import full_scale, to_mono
 from evaluator_ros.core.signals.motion import HEAD, Motion
 from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.core.verdict.results import Event, Result, Utterance, Verdict
@@ -77,10 +78,7 @@ def score_motions(
         check_lengths(len(samples) / rate, motion.seconds, "fps")
     seen = [_for_model(motion, loaded) for motion in motions]
     paired = frame_together(loaded.spec, [samples], int(rate), seen)
-    return [
-        score_frames(Session(loaded), frames.blocks(), motion.tracked)
-        for frames, motion in zip(paired, seen, strict=True)
-    ]
+    return [score_frames(Session(loaded), frames.blocks(), motion) for frames, motion in zip(paired, seen, strict=True)]
 
 
 def _for_model(motion: Motion, model: Model) -> Motion:
@@ -97,11 +95,9 @@ def _as_mono(audio: ArrayLike) -> FloatArray:
         raise InputError(f"audio must be numbers shaped (samples,) or (samples, channels), not {samples.shape}")
     if samples.ndim == 2 and samples.shape[1] > MOST_CHANNELS:
         raise InputError(f"audio shaped {samples.shape} has over {MOST_CHANNELS} channels: put the samples first")
-    mono: FloatArray = (samples.mean(axis=1) if samples.ndim == 2 else samples).astype(np.float32, copy=False)
-    if samples.dtype.kind != "f":
-        limits = np.iinfo(np.int16 if samples.itemsize == 8 else samples.dtype)  # 64 bits: a list of 16-bit values
-        mono = (mono - (limits.min + limits.max + 1) // 2) / np.float32((limits.max - limits.min + 1) / 2)
-    return mono
+    if samples.dtype.kind != "f" and samples.itemsize == 8:  # a list of 16-bit values
+        samples = samples / 2**15
+    return to_mono(full_scale(samples.reshape(len(samples), -1)))
 
 
 def _as_motion(hands: ArrayLike, fps: float) -> Motion:

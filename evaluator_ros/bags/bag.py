@@ -45,7 +45,6 @@ class Bag:
                 raise
             except Exception:  # each library has errors of its own for a damaged file
                 self._damaged.add(file.name)
-        self._damaged |= {storage.path.name for storage in self._storages if storage.cut_short}
         self._unfinished = path.is_dir() and not (path / "metadata.yaml").exists() and ".db3" in files[0].suffixes
         self.topics = list(dict.fromkeys(topic for storage in self._storages for topic in storage.topics.values()))
         if not self.topics:
@@ -74,6 +73,7 @@ class Bag:
     def notes(self) -> list[str]:
         """What was found damaged so far."""
         notes = [f"{name} is cut short or damaged: it was read as far as it goes" for name in sorted(self._damaged)]
+        notes += [note for storage in self._storages for note in storage.notes()]
         if self._unfinished and not notes:
             notes.append("the bag has no metadata.yaml, so it may be cut short: it was read as far as it goes")
         return notes + [f"unreadable messages on {name}: {count}" for name, count in self._unreadable.items()]
@@ -128,6 +128,6 @@ def _plain_name(file: Path) -> Path:
 def _unpacked(file: Path, scratch: Path) -> Path:
     if file == _plain_name(file):
         return file
-    with zstd.open(file) as packed, (scratch / file.stem).open("wb") as plain, suppress(EOFError):
-        shutil.copyfileobj(packed, plain)
+    with zstd.open(file) as packed, (scratch / file.stem).open("wb") as plain, suppress(EOFError, zstd.ZstdError):
+        shutil.copyfileobj(packed, plain)  # what damage leaves of it is cut short
     return scratch / file.stem

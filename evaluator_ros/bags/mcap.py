@@ -1,88 +1,123 @@
-"""MCAP files, record by record."""
+"""MCAP files. The `mcap` library reads the summary and the definitions. Its message readers stop at any damage."""
 
 import struct
 import zlib
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
 
-from rosbags.rosbag2 import Reader
-from rosbags.rosbag2.storage_mcap import read_string
+from mcap.data_stream import ReadDataStream
+from mcap.opcode import Opcode
+from mcap.reader import SeekingReader
+from mcap.records import Channel, Schema
+from mcap.writer import MCAP0_MAGIC as MAGIC
 from rosbags.typesys.msg import normalize_msgtype
 
-from evaluator_ros.bags.storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
+from evaluator_ros.bags.storage import Message, Storage, Topic, decompress
+from evaluator_ros.bags.walk import FileBytes, Layout, Source
 
-MAGIC = b"\x89MCAP0\r\n"
-SCHEMA, CHANNEL, MESSAGE, CHUNK, DATA_END = 3, 4, 5, 6, 15
+MESSAGE, CHUNK = int(Opcode.MESSAGE), int(Opcode.CHUNK)  # an enum is slow to compare
+FIRST_PRIVATE_KIND = 0x80
 RECORD_HEAD = struct.Struct("<BQ")  # kind, size
 MESSAGE_HEAD = struct.Struct("<H4xQ8x")  # channel, log time
+CHUNK_HEAD = struct.Struct("<16xQII")  # size when decompressed, checksum, length of the compression's name
+FOOTER = struct.Struct("<Q8xI8x")  # where the summary starts, and its checksum
+ENCODINGS = ("cdr", "ros1")  # others, such as protobuf and JSON, are not ROS's
 
 
 class McapStorage(Storage):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        try:
+        self._size = path.stat().st_size
+        with path.open("rb") as file:
+            self.cut_short = FileBytes(file, self._size)[max(self._size - len(MAGIC), 0) : self._size] != MAGIC
+        with suppress(Exception):  # a crash left no summary, or it is damaged or incomplete
             self._read_summary()
-        except Exception:  # a crash left none, or the messages are ROS 1's, which rosbags refuses
+        if not self.topics:
             self._find_topics()
 
     def _read_summary(self) -> None:
-        with Reader(self.path) as reader:
-            self.topics = {
-                connection.id: Topic(connection.topic, connection.msgtype, connection.msgdef.data, "cdr")
-                for connection in reader.connections
-                if connection.msgcount
-            }
+        with self.path.open("rb") as file:
+            source = FileBytes(file, self._size)
+            start, checksum = FOOTER.unpack(source[self._size - FOOTER.size : self._size])
+            is_whole = not checksum or checksum == zlib.crc32(source[start : self._size - len(MAGIC) - 4])
+            file.seek(0)
+            summary = SeekingReader(file).get_summary() if is_whole else None
+        if summary and summary.statistics:
+            counts = +Counter(summary.statistics.channel_message_counts)
+            if counts.total() == summary.statistics.message_count:
+                self._promised = counts
+                self.topics = _topics([summary.channels[number] for number in counts], summary.schemas)
 
     def _find_topics(self) -> None:
-        schemas = {0: ("", "")}
-        channels: dict[int, Topic] = {}
-        self.cut_short = True
-        with suppress(Exception):
-            for kind, content in self._scan():
-                number, fields = int.from_bytes(content[:2], "little"), BytesIO(content[2:])
+        schemas, channels, used = dict[int, Schema](), dict[int, Channel](), set[int]()
+        for kind, content in filter(None, self._scan()):
+            with suppress(Exception):  # its messages will be missed
                 if kind == MESSAGE:
-                    self.topics[number] = channels[number]
-                elif kind == SCHEMA:
-                    name, _, definition = (read_string(fields) for _ in range(3))
-                    schemas[number] = normalize_msgtype(name), definition
-                elif kind == CHANNEL:
-                    schema = schemas[int.from_bytes(fields.read(2), "little")]
-                    channels[number] = Topic(read_string(fields), *schema, read_string(fields))
-                elif kind == DATA_END:
-                    self.cut_short = False
+                    used.add(MESSAGE_HEAD.unpack_from(content)[0])
+                elif kind == Opcode.SCHEMA:
+                    schema = Schema.read(ReadDataStream(BytesIO(content)))
+                    schemas.setdefault(schema.id, schema)
+                elif kind == Opcode.CHANNEL:
+                    channel = Channel.read(ReadDataStream(BytesIO(content)))
+                    channels.setdefault(channel.id, channel)
+        described = [channel for channel in channels.values() if channel.id in used and channel.schema_id in schemas]
+        self.topics = _topics(described, schemas)
 
-    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
-        if wanted := self._numbers(topics):
-            for kind, content in self._scan():
-                if kind == MESSAGE:
-                    channel, time = MESSAGE_HEAD.unpack_from(content)
-                    if channel in wanted:
-                        yield wanted[channel], time, content[MESSAGE_HEAD.size :]
+    def _messages(self, wanted: Collection[int]) -> Iterator[Message | None]:
+        for record in self._scan():
+            if record is None:
+                yield None
+            elif record[0] == MESSAGE:
+                channel, time = MESSAGE_HEAD.unpack_from(record[1])
+                yield channel, time, record[1][MESSAGE_HEAD.size :]
 
-    def _scan(self) -> Iterator[tuple[int, bytes]]:
+    def _scan(self) -> Iterator[tuple[int, bytes] | None]:
         with self.path.open("rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                return
-            for kind, content in _records(file):
-                if kind == CHUNK:
-                    fields = BytesIO(content[28:])  # past its times, its size and its checksum
-                    compression = read_string(fields)
-                    size, checksum = struct.unpack_from("<QI", content, 16)
-                    chunk = decompress(fields.read()[8:], compression)
-                    if checksum and len(chunk) == size and zlib.crc32(chunk) != checksum:
-                        raise ValueError("a chunk's checksum is wrong")
-                    yield from _records(BytesIO(chunk))
-                else:
-                    yield kind, content
+            yield from _records(FileBytes(file, self._size - len(MAGIC) * (not self.cut_short)), len(MAGIC))
 
 
-def _records(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Each whole record's kind and content, and what there is of a chunk that is not whole."""
-    while len(head := file.read(RECORD_HEAD.size)) == RECORD_HEAD.size and head[0]:
-        kind, size = RECORD_HEAD.unpack(head)
-        content = file.read(min(size, LARGEST_CHUNK))
-        if len(content) == size or kind == CHUNK:
-            yield kind, content
+def _topics(channels: list[Channel], schemas: Mapping[int, Schema]) -> dict[int, Topic]:
+    def topic(channel: Channel, schema: Schema) -> Topic:
+        definition = schema.data.decode(errors="replace")
+        return Topic(channel.topic, normalize_msgtype(schema.name), definition, channel.message_encoding)
+
+    return {one.id: topic(one, schemas[one.schema_id]) for one in channels if one.message_encoding in ENCODINGS}
+
+
+def _parse(source: Source, at: int) -> tuple[int, int, int] | None:
+    start = at + RECORD_HEAD.size
+    if len(head := source[at:start]) < RECORD_HEAD.size:
+        return None
+    kind, size = RECORD_HEAD.unpack(head)
+    is_known = size >= MESSAGE_HEAD.size if kind == MESSAGE else 0 < kind < 16 or kind >= FIRST_PRIVATE_KIND
+    return (kind, start, start + size) if is_known and size < 1 << 32 else None
+
+
+_LAYOUT = Layout(rb"[\x03-\x07]....\0\0\0\0", _parse)
+
+
+def _records(source: Source, at: int = 0) -> Iterator[tuple[int, bytes] | None]:
+    """Each whole record's kind and content, with a chunk's own in its place. None stands for damage."""
+    for record in _LAYOUT.walk(source, at):
+        if record is None:
+            yield None
+            continue
+        kind, start, end, is_whole = record
+        if kind == CHUNK and at:  # at the top: a chunk holds no other
+            yield from _chunk_records(source[start:end])
+        elif is_whole:
+            yield kind, source[start:end]
+
+
+def _chunk_records(content: bytes) -> Iterator[tuple[int, bytes] | None]:
+    size, checksum, name_length = CHUNK_HEAD.unpack_from(content.ljust(CHUNK_HEAD.size))
+    name_end = CHUNK_HEAD.size + name_length
+    records = decompress(content[name_end + 8 :], content[CHUNK_HEAD.size : name_end].decode(errors="replace"))
+    is_altered = len(records) == size and checksum and zlib.crc32(records) != checksum
+    if is_altered or len(records) != size:
+        yield None
+    if not (is_altered and name_length):  # once compressed, one wrong byte spreads to many messages
+        yield from _records(records)

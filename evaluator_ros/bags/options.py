@@ -23,7 +23,7 @@ HELP = {
     "sample_rate": ("HZ", "for audio that does not state its own"),
     "sample_format": ("FORMAT", "for PCM bytes that do not state their own (default: S16LE)"),
     "channels": ("N", "for audio that does not state its own (default: 1)"),
-    "audio_delay": ("SECONDS", "from a chunk's stamp or arrival until the loudspeaker plays it"),
+    "audio_delay": ("SECONDS", "by which the sound is heard later than its stamps, or than a motion file's start"),
     "audio_topic": ("TOPIC", "the voice, if the bag has several audio topics"),
     "joint_states_topic": ("TOPIC", "the joint states, if it has several"),
     "description_topic": ("TOPIC", "the URDF, if it has several"),

@@ -1,87 +1,116 @@
-"""ROS 1 bags, chunk by chunk."""
+"""ROS 1 bags, record by record."""
 
 import struct
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
 
-from rosbags.rosbag1.reader import Header, ReaderError, RecordType, read_uint32
 from rosbags.typesys.msg import normalize_msgtype
 
-from evaluator_ros.bags.storage import LARGEST_CHUNK, Record, Storage, Topic, decompress
+from evaluator_ros.bags.storage import Message, Storage, Topic, decompress
+from evaluator_ros.bags.walk import LARGEST_CHUNK, FileBytes, Layout, Source
+from evaluator_ros.messages.stamps import NANOSECONDS
 
 MAGIC = b"#ROSBAG V2.0\n"
+MESSAGE, CHUNK, CHUNK_INFO, CONNECTION = b"\2", b"\5", b"\6", b"\7"
+LONGEST_HEADER = 4096  # bytes
+
+Fields = dict[bytes, bytes]
 
 
 class Ros1Storage(Storage):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        self._chunks: dict[int, set[int]] = {}  # by position, the connections that each holds
-        with path.open("rb") as file:
-            if file.read(len(MAGIC)) != MAGIC:
-                return
-            header, _ = next(_records(file))
-            first_chunk = file.tell()
-            if header.get_uint64("index_pos"):
-                file.seek(header.get_uint64("index_pos"))
-                self._read_index(file)
-            if not self._chunks or len(self._chunks) < header.get_uint32("chunk_count"):
-                self.cut_short, self._chunks = True, {}
-                file.seek(first_chunk)
-                with suppress(Exception):
-                    self._rebuild_index(file)
+        with suppress(Exception):  # a crash left no index, or it is damaged
+            self._read_index()
+        if not self._promised:
+            self.cut_short = True
+            for fields, data in filter(None, self._scan(len(MAGIC))):
+                with suppress(KeyError):
+                    if fields[b"op"] == CONNECTION:
+                        self.topics.setdefault(_number(fields[b"conn"]), _topic(fields, data))
 
-    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
-        wanted = self._numbers(topics)
+    def _read_index(self) -> None:
+        header, _ = next(filter(None, self._scan(len(MAGIC))))
+        topics, chunks = {}, []
+        start = _number(header[b"index_pos"])
+        for fields, data in filter(None, self._scan(start) if start else ()):
+            if fields[b"op"] == CONNECTION:
+                topics[_number(fields[b"conn"])] = _topic(fields, data)
+            elif fields[b"op"] == CHUNK_INFO:
+                chunks.append(Counter(dict(struct.iter_unpack("<II", data))))
+        if (len(topics), len(chunks)) == (_number(header[b"conn_count"]), _number(header[b"chunk_count"])):
+            self.topics, self._promised = topics, sum(chunks, Counter[int]())
+
+    def _messages(self, wanted: Collection[int]) -> Iterator[Message | None]:
+        for record in self._scan(len(MAGIC)):
+            if record is None:
+                yield None
+            elif (fields := record[0])[b"op"] == MESSAGE:
+                seconds, nanoseconds = struct.unpack("<II", fields[b"time"])
+                yield _number(fields[b"conn"]), seconds * NANOSECONDS + nanoseconds, record[1]
+
+    def _scan(self, at: int) -> Iterator[tuple[Fields, bytes] | None]:
         with self.path.open("rb") as file:
-            for position, connections in sorted(self._chunks.items()):
-                if not wanted.keys().isdisjoint(connections):
-                    file.seek(position)
-                    for header, data in _chunk_records(*next(_records(file))):
-                        if _kind(header) == RecordType.MSGDATA and (number := header.get_uint32("conn")) in wanted:
-                            yield wanted[number], header.get_time("time"), data
-
-    def _read_index(self, file: BinaryIO) -> None:
-        for header, data in _records(file):
-            if _kind(header) == RecordType.CONNECTION:
-                self._add_connection(header, data)
-            elif _kind(header) == RecordType.CHUNK_INFO:
-                self._chunks[header.get_uint64("chunk_pos")] = {number for number, _ in struct.iter_unpack("<II", data)}
-
-    def _rebuild_index(self, file: BinaryIO) -> None:
-        position = file.tell()
-        for outer in _records(file):
-            for header, data in _chunk_records(*outer):
-                if _kind(header) == RecordType.CONNECTION:
-                    self._add_connection(header, data)
-                else:
-                    self._chunks.setdefault(position, set()).add(header.get_uint32("conn"))
-            position = file.tell()
-
-    def _add_connection(self, header: Header, data: bytes) -> None:
-        fields = Header.read(BytesIO(struct.pack("<I", len(data)) + data))
-        type_name, definition = normalize_msgtype(fields.get_string("type")), fields.get_string("message_definition")
-        self.topics[header.get_uint32("conn")] = Topic(header.get_string("topic"), type_name, definition, "ros1")
+            yield from _records(FileBytes(file, self.path.stat().st_size), at)
 
 
-def _kind(header: Header) -> int:
-    return header["op"][0]
+def _topic(header: Fields, data: bytes) -> Topic:
+    fields = {**_fields(data), **header}
+    name, type_name, definition = (
+        fields[key].decode(errors="replace") for key in (b"topic", b"type", b"message_definition")
+    )
+    # Until 2011, the header's type lay in another package.
+    return Topic(name, normalize_msgtype(type_name), definition.replace("roslib/Header", "std_msgs/Header"), "ros1")
 
 
-def _records(file: BinaryIO) -> Iterator[tuple[Header, bytes]]:
-    """Each whole record's header and data, and what there is of a chunk that is not whole."""
-    with suppress(ReaderError):
-        while True:
-            header, size = Header.read(file), read_uint32(file)
-            is_chunk = _kind(header) == RecordType.CHUNK
-            # A recorder fills in a chunk's size only on closing it.
-            data = file.read(LARGEST_CHUNK if is_chunk and not size else min(size, LARGEST_CHUNK))
-            if len(data) == size or is_chunk:
-                yield header, data
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")
 
 
-def _chunk_records(header: Header, data: bytes) -> Iterator[tuple[Header, bytes]]:
-    if _kind(header) == RecordType.CHUNK:
-        yield from _records(BytesIO(decompress(data, header.get_string("compression"))))
+def _fields(data: bytes) -> Fields:
+    """Empty unless they fill the data exactly."""
+    fields, at = {}, 0
+    while at < len(data):
+        start = at + 4
+        at = start + _number(data[at:start])
+        name, equals, fields[name] = data[start:at].partition(b"=")
+        if not equals:
+            return {}
+    return fields if at == len(data) else {}
+
+
+def _parse(source: Source, at: int) -> tuple[Fields, int, int] | None:
+    if (length := _number(source[at : at + 4])) > LONGEST_HEADER:
+        return None
+    start = at + length + 8
+    head = source[at + 4 : start]
+    fields, size = _fields(head[:-4]), _number(head[-4:])
+    kind = fields.get(b"op")
+    if (
+        not kind
+        or len(head) < length + 4
+        or (kind == MESSAGE and not (b"conn" in fields and len(fields.get(b"time", b"")) == 8))
+    ):
+        return None
+    return fields, start, start + (size or LARGEST_CHUNK * (kind == CHUNK))  # a recorder fills it in on closing one
+
+
+_LAYOUT = Layout(rb"..\0\0.\0\0\0(op|conn|time|compression|size|topic|ver|count)=", _parse)
+
+
+def _records(source: Source, at: int = 0) -> Iterator[tuple[Fields, bytes] | None]:
+    """Each whole record's header and data, with a chunk's own in its place. None stands for damage."""
+    for record in _LAYOUT.walk(source, at):
+        if record is None:
+            yield None
+            continue
+        fields, start, end, is_whole = record
+        if fields[b"op"] == CHUNK and at:  # at the top: a chunk holds no other
+            records = decompress(source[start:end], fields.get(b"compression", b"").decode(errors="replace"))
+            yield from _records(records)
+            if len(records) != _number(fields.get(b"size", b"")):
+                yield None
+        elif is_whole:
+            yield fields, source[start:end]

@@ -89,6 +89,8 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> Result:
     with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
         for count, (topic, message, arrival) in enumerate(bag.messages(handlers), 1):
             handlers[topic](topic.type_name, message, arrival)
+            if live.pace.multiple:
+                raise InputError(feed.pace_fault())
             if abs(arrival - last_step) > STEP_SECONDS or count % STEP_MESSAGES == 0:
                 steps.append(live.advance(arrival))
                 faults |= dict.fromkeys(feed.warnings())

@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
+from itertools import dropwhile
 from pathlib import Path
 
 from evaluator_ros.bags.sqlite_pages import surviving_messages
-from evaluator_ros.bags.storage import Record, Storage, Topic
+from evaluator_ros.bags.storage import Message, Storage, Topic
 
 
 class SqliteStorage(Storage):
@@ -14,7 +15,8 @@ class SqliteStorage(Storage):
         super().__init__(path)
         with closing(self._connect()) as database:
             try:
-                used = {number for (number,) in database.execute("SELECT DISTINCT topic_id FROM messages")}
+                self._promised.update(dict(database.execute("SELECT topic_id, COUNT(*) FROM messages GROUP BY 1")))
+                used = set(self._promised)
             except sqlite3.DatabaseError:
                 self.cut_short = True
                 database.execute("PRAGMA writable_schema = ON")  # despite its name: accept a file that lacks pages
@@ -30,17 +32,16 @@ class SqliteStorage(Storage):
             if number in used
         }
 
-    def records(self, topics: Collection[Topic]) -> Iterator[Record]:
-        if wanted := self._numbers(topics):
-            for number, time, data in surviving_messages(self.path) if self.cut_short else self._select(list(wanted)):
-                if number in wanted:
-                    yield wanted[number], int(time), data
-
-    def _select(self, numbers: list[int]) -> Iterator[tuple[int, int, bytes]]:
-        among = ",".join("?" * len(numbers))
-        query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({among}) ORDER BY rowid"
-        with closing(self._connect()) as database:
-            yield from database.execute(query, numbers)
+    def _messages(self, wanted: Collection[int]) -> Iterator[Message | None]:
+        latest = -1
+        if not self.cut_short:
+            query = f"SELECT topic_id, timestamp, data FROM messages WHERE topic_id IN ({','.join('?' * len(wanted))})"
+            with suppress(sqlite3.DatabaseError), closing(self._connect()) as database:
+                for number, latest, data in database.execute(f"{query} ORDER BY rowid", list(wanted)):
+                    yield number, int(latest), data
+                return
+            yield None
+        yield from dropwhile(lambda message: message[1] <= latest, surviving_messages(self.path))
 
     def _connect(self) -> sqlite3.Connection:
         has_log = Path(f"{self.path}-wal").exists()

@@ -4,6 +4,7 @@ A path is the joints from a base out to a tracked point, which is the origin of 
 radians and turn by the right-hand rule; lengths keep the unit that they came in.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -61,12 +62,11 @@ def placement(xyz: Sequence[float] | FloatArray, rpy: Sequence[float] = (0.0, 0.
     return transform
 
 
-def rest_transform(path: Sequence[Joint]) -> FloatArray:
-    """Where a path ends when the pose is all zeros."""
-    transform: FloatArray = np.eye(4)
-    for joint in path:
-        transform = transform @ joint.at_rest()
-    return transform
+def rotation(quaternion: Sequence[float]) -> FloatArray:
+    """The transform of a turn given as x, y, z and w, of any length."""
+    sine = math.hypot(*quaternion[:3])
+    x, y, z = (value / (sine or 1) for value in quaternion[:3])
+    return Joint("turn", axis=(x, y, z), bias=2 * math.atan2(sine, quaternion[3])).at_rest()
 
 
 class Chain:

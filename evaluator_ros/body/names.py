@@ -15,7 +15,8 @@ OPTION = "--links (for the node, hand_links)"
 def find_part(names: Iterable[str], spellings: Sequence[str], side: Side = "") -> str | None:
     """The name for the first of `spellings` that has one, whatever its case, separators and prefix.
 
-    For "upper arm" on the left, that is `mixamorig:LeftUpperArm`, `Bip01 L UpperArm`, `upper_arm.L` and so on.
+    For "upper arm" on the left, that is `mixamorig:LeftUpperArm`, `Bip01 L UpperArm`, `upper_arm.L` and so on. Failing
+    those, it is the first of any numbered ones, such as `upperarm01.L`.
     """
     plain = {name: _plain(name) for name in names}
     for spelling in spellings:
@@ -27,6 +28,8 @@ def find_part(names: Iterable[str], spellings: Sequence[str], side: Side = "") -
             raise InputError(f"both {matches[0]} and {matches[1]} could be the {part}. Choose with {OPTION}.")
         if matches:
             return matches[0]
+        if numbered := [name for name in plain if pattern.search(re.sub(r"_?\d+", "", plain[name]))]:
+            return min(numbered, key=lambda name: (len(name), name))
     return None
 
 

@@ -10,15 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray
+from evaluator_ros.arrays import BoolArray, FloatArray
 from evaluator_ros.body.names import OPTION, SIDES, find_pair, find_part, look_up, name_hands
 from evaluator_ros.core.signals.motion import BODY, EARS, HEAD, POINTS, Motion
 from evaluator_ros.errors import InputError, listing
 
 HAND_NAMES = ("wrist", "hand")
 # Where a skeleton has both an arm and a shoulder, its shoulder is the collarbone.
-SHOULDERS = ("upper arm", "up arm", "arm", "shoulder", "shldr", "shldr bend", "humerus")
-ELBOWS = ("fore arm", "lower arm", "low arm", "elbow", "radius")
+SHOULDERS = ("upper arm", "up arm", "u arm", "arm", "shoulder", "shldr", "shldr bend", "humerus")
+ELBOWS = ("fore arm", "lower arm", "low arm", "f arm", "elbow", "radius")
 HEADS = ("head", "nose")
 HIPS = ("hips", "pelvis", "hip", "spine base", "spine", "spine 1")
 
@@ -35,6 +35,7 @@ SHOULDER_WIDTHS = (0.16, 0.8)  # metres, from a small robot to a giant
 USUAL_SHOULDER_WIDTH = 0.36  # metres; sets the scale of skeletons in any other unit
 PLAUSIBLE_WIDTHS = (0.2, 2.5)  # of the median; beyond these a shoulder is mistracked, and gives no direction
 FARTHEST_REACH = 20.0  # shoulder widths
+STRETCHY = 0.4  # of a bone's length, which the middle half of its lengths may span, even as estimated from video
 SURVEYED_POSES = 256
 
 
@@ -45,6 +46,7 @@ class Landmarks:
     shoulders: tuple[str, ...]
     tracked: dict[str, str]  # the joint behind each point
     directions: dict[str, tuple[float, float, float]]  # the joints that tell which way is up
+    bones: list[tuple[str, str]]  # pairs of those and the shoulders that keep their distance
 
     @property
     def needed(self) -> tuple[str, ...]:
@@ -82,7 +84,10 @@ def find_landmarks(names: Sequence[str], points: Sequence[str], links: Sequence[
     directions = dict.fromkeys(hands, HAND_DIRECTION) | dict.fromkeys([head] if head else [], HEAD_DIRECTION)
     directions |= dict.fromkeys(elbows, ELBOW_DIRECTION)
     directions |= dict.fromkeys(_find_clue(names, HIPS, paired=False), HIP_DIRECTION)
-    return Landmarks(shoulders, tracked, directions)
+    bones = [(shoulders[0], shoulders[1])]
+    if len(elbows) == 2:
+        bones += [*zip(shoulders, elbows, strict=True), *(zip(elbows, hands, strict=True) if len(hands) == 2 else ())]
+    return Landmarks(shoulders, tracked, directions, bones)
 
 
 def _find_clue(names: Sequence[str], spellings: Sequence[str], paired: bool) -> tuple[str, ...]:
@@ -119,7 +124,8 @@ class BodyFrame:
             tilt = np.median(np.abs((sample[:, 0] - sample[:, 1]) @ frame.up)) / frame.width
             return float((units.mean(axis=0) * directions).sum() - 4 * tilt + UP_AXES[frame.up])
 
-        return max((cls(up, width) for up in UP_AXES), key=likeness)
+        # Poses from video may be flat, and an axis along which a body has no extent is not up.
+        return max((cls(up, width) for up in UP_AXES if np.abs(up) @ _has_extent(sample)), key=likeness)
 
     @property
     def metres_per_unit(self) -> float:
@@ -146,6 +152,25 @@ class BodyFrame:
         return np.where(seen, points, np.float32(np.nan)).T
 
 
+def survey_positions(landmarks: Landmarks, positions: FloatArray) -> BodyFrame | None:
+    """As `BodyFrame.survey`, for numbers that are only said to be positions. A table of angles has the same columns."""
+    if (frame := BodyFrame.survey(landmarks, positions)) and _has_extent(positions).all():  # flat bones foreshorten
+        places = dict(zip(landmarks.surveyed, positions.swapaxes(0, 1), strict=True))
+        with np.errstate(all="ignore"):
+            bones = [np.linalg.norm(places[inner] - places[outer], axis=1) for inner, outer in landmarks.bones]
+        lengths = [known for bone in bones if len(known := bone[np.isfinite(bone)])]
+        low, middle, high = np.transpose([np.percentile(each, [25, 50, 75]) for each in lengths])
+        if np.median(high - low - STRETCHY * middle) > 0:
+            raise InputError("the bones change length, so these are no positions. For angles, export BVH instead.")
+    return frame
+
+
+def _has_extent(positions: FloatArray) -> BoolArray:
+    """Along each axis."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray((np.abs(positions - positions[:, :1]) > 0).any(axis=(0, 1)))
+
+
 def skeleton_motion(
     times: FloatArray, joints: Mapping[str, FloatArray], points: Sequence[str] = POINTS, links: Sequence[str] = ()
 ) -> Motion:
@@ -154,7 +179,7 @@ def skeleton_motion(
     for name in landmarks.surveyed + landmarks.needed:
         if np.shape(joints[name]) != (len(times), 3):
             raise InputError(f"{name} is shaped {np.shape(joints[name])}, but its times need ({len(times)}, 3).")
-    frame = BodyFrame.survey(landmarks, np.stack([joints[name] for name in landmarks.surveyed], axis=1))
+    frame = survey_positions(landmarks, np.stack([joints[name] for name in landmarks.surveyed], axis=1))
     if frame is None:
         raise unseen_shoulders(landmarks)
     places = frame.points(np.stack([joints[name] for name in landmarks.needed], axis=1))

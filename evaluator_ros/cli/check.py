@@ -6,6 +6,7 @@ from pathlib import Path
 from evaluator_ros.cli.inputs import add_input_arguments, open_inputs, score_one
 from evaluator_ros.cli.parallel import parallel
 from evaluator_ros.core.verdict.session import Session
+from evaluator_ros.files import ours
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.gate.baseline import read_baseline
 from evaluator_ros.gate.checks import overall, run_checks
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    rows = open_inputs(options, [options.junit], options.baseline)
+    rows = open_inputs(options, [(options.junit, ours.JUNIT)], options.baseline)
     model = load_model(options.model)
     baseline = read_baseline(options.baseline) if options.baseline else None
     if rows:

@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
+from evaluator_ros.cli.options import add_force_argument, add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.errors import listing
+from evaluator_ros.files import ours
 from evaluator_ros.files.output import check_outputs, write_csv
 from evaluator_ros.printing import note, print_json, print_table
 
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--csv", type=Path, metavar="OUT.csv", help="write a row a system")
     add("--clips-csv", type=Path, metavar="OUT.csv", help="write a row for each system on each clip")
     add("--json", action="store_true", help="print one JSON object a system")
+    add_force_argument(parser)
     add_parallel_arguments(parser)
 
 
@@ -47,9 +49,13 @@ def run(options: argparse.Namespace) -> None:
     ratings, ignored = read_ratings(options.ratings, systems, names) if options.ratings else ({}, [])
     if ignored:
         note(f"Rated but not compared: {listing(ignored)}.")
-    recordings = [path for clip in clips for path in (clip.audio, *clip.motions.values())]
-    outputs = options.report, options.csv, options.clips_csv
-    check_outputs(outputs, [options.ratings, options.urdf, Path(options.model), *recordings])
+    clip_files = [path for clip in clips for path in (clip.audio, *clip.motions.values())]
+    outputs = (
+        (options.report, ours.PAGE),
+        (options.csv, tables.IS_SYSTEM_TABLE),
+        (options.clips_csv, tables.IS_CLIP_TABLE),
+    )
+    check_outputs(outputs, [options.ratings, options.urdf, Path(options.model), *clip_files], options.force)
 
     with parallel(options):
         comparison = compare(clips, settings, left_out)

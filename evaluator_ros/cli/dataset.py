@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from evaluator_ros.cli.options import add_motion_arguments, add_seed_argument
+from evaluator_ros.cli.options import add_force_argument, add_motion_arguments, add_seed_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.core.signals.motion import BODY, PARTS
 from evaluator_ros.core.timing.grid import FPS
@@ -13,7 +13,7 @@ from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.output import check_outputs
 from evaluator_ros.offline.dataset.clips import LeftOut, find_clips, read_clips
 from evaluator_ros.offline.dataset.features import load_clips
-from evaluator_ros.offline.dataset.folder import FEATURES, PAIRS, SUMMARY, write_dataset
+from evaluator_ros.offline.dataset.folder import FEATURES, IS_SUMMARY, PAIRS, SUMMARY, is_as_written, write_dataset
 from evaluator_ros.offline.dataset.pairing import SHARES, Pair, make_pairs, split_clips
 from evaluator_ros.printing import note, note_left_out, print_rows
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--part", choices=PARTS, help="read this part alone (default: whichever a clip has)")
     parser.add_argument("--json", action="store_true", help="print one JSON object a split")
     add_seed_argument(parser)
+    add_force_argument(parser)
     add_motion_arguments(parser)
     add_parallel_arguments(parser)
 
@@ -36,9 +37,7 @@ def run(options: argparse.Namespace) -> None:
     else:
         clips, left_out = read_clips(options.clips, *reading)
     inputs = [options.clips, *(clip.recording.motion for clip in clips)]
-    check_outputs([options.out / PAIRS, options.out / SUMMARY], inputs)
-    if (options.out / PAIRS).exists() and not (options.out / SUMMARY).exists():
-        raise InputError(f"{options.out / PAIRS} was not made by this command. Choose another folder.")
+    check_outputs([(options.out / PAIRS, is_as_written), (options.out / SUMMARY, IS_SUMMARY)], inputs, options.force)
 
     if generated := sum(clip.generated for clip in clips):
         note(f"Left out {generated} clips of generated motion: it would teach a generator's timing, not people's.")

@@ -2,21 +2,24 @@
 
 import argparse
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from evaluator_ros.bags.options import add_bag_arguments, bag_options
-from evaluator_ros.cli.options import add_model_argument, add_motion_arguments
+from evaluator_ros.cli.options import add_force_argument, add_model_argument, add_motion_arguments
 from evaluator_ros.cli.parallel import add_parallel_arguments
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.core.verdict.wording import clock
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
-from evaluator_ros.files.output import check_outputs
+from evaluator_ros.files.output import IsOurs, check_outputs
 from evaluator_ros.files.pairs import PairRow, read_pairs
 from evaluator_ros.files.recording import Recording
 from evaluator_ros.printing import print_table
 from evaluator_ros.records import FIGURES
+
+BAG_SUFFIXES = (".mcap", ".db3", ".db3-wal", ".bag", ".active", ".zstd", ".yaml")
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, pairs_help: str) -> None:
@@ -27,29 +30,35 @@ def add_input_arguments(parser: argparse.ArgumentParser, pairs_help: str) -> Non
     add_motion_arguments(parser)
     add_bag_arguments(parser)
     add_parallel_arguments(parser)
+    add_force_argument(parser)
 
 
-def open_inputs(options: argparse.Namespace, outputs: Iterable[Path | None], *read: Path | None) -> list[PairRow]:
+def open_inputs(
+    options: argparse.Namespace, outputs: Iterable[tuple[Path | None, IsOurs]], *read: Path | None
+) -> list[PairRow]:
     """The rows of the table, if one is given. Refuses outputs that are inputs, or among the other files `read`."""
     if bool(options.source) == bool(options.pairs):
         raise InputError("give AUDIO and MOTION, or a BAG, or --pairs PAIRS.csv.")
-    if bag_options(options).audio_delay and (options.motion or options.pairs):
-        raise InputError("--audio-delay is for bags. An audio file and its motion start together.")
     table = options.pairs or (
         options.source if options.source.suffix.lower() == ".csv" and not options.motion else None
     )
     rows = read_pairs(table, urdf=options.urdf, fps=options.fps, links=options.links) if table else []
+    rows = [replace(row, recording=replace(row.recording, audio_delay=options.audio_delay)) for row in rows]
     inputs = [options.source, options.motion, options.pairs, options.urdf, Path(options.model), *read]
     inputs += {path for row in rows for path in (row.recording.audio, row.recording.motion, row.recording.urdf)}
-    if options.source and options.source.is_dir():
-        inputs += options.source.iterdir()
-    check_outputs(outputs, inputs)
+    if (
+        options.source
+        and (bag := options.source.parent if options.source.name == "metadata.yaml" else options.source).is_dir()
+    ):
+        inputs += (file for file in bag.iterdir() if file.suffix.lower() in BAG_SUFFIXES)
+    check_outputs(outputs, inputs, options.force)
     return rows
 
 
 def score_one(options: argparse.Namespace, session: Session) -> Result:
     if options.motion:
-        return Recording(options.source, options.motion, options.urdf, options.fps, tuple(options.links)).score(session)
+        reading = options.urdf, options.fps, tuple(options.links), options.audio_delay
+        return Recording(options.source, options.motion, *reading).score(session)
     if options.source.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{options.source} is audio: give its motion file after it.")
     from evaluator_ros.bags.scoring import score_bag_in

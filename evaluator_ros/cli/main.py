@@ -3,8 +3,11 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from evaluator_ros import __version__
 from evaluator_ros.errors import InputError, explain
@@ -45,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: BLAS threads would only spin, on cores that the robot or other clips need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        return _run(arguments)
+        with _ending_cleanly():
+            return _run(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 141
@@ -59,6 +63,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     print(f"evaluator: {message}", file=sys.stderr)
     return 1
+
+
+@contextmanager
+def _ending_cleanly() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does, so that no worker and no partial output is left behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    former = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, former)
 
 
 def _run(arguments: list[str]) -> int:

@@ -17,6 +17,10 @@ def add_motion_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--links", nargs="+", default=[], metavar="NAME", help="the hands, if their names are unusual")
 
 
+def add_force_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="replace files that are not earlier outputs, but no input")
+
+
 def add_seed_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=natural_number, default=0, help="the same seed gives the same result")
 

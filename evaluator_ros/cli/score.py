@@ -14,8 +14,9 @@ from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.core.verdict.strokes import Stroke, find_strokes
 from evaluator_ros.core.verdict.wording import worded
 from evaluator_ros.errors import InputError
+from evaluator_ros.files import ours
 from evaluator_ros.files.model_file import load_model
-from evaluator_ros.files.output import write_csv
+from evaluator_ros.files.output import table_of, write_csv
 from evaluator_ros.files.pairs import PairRow
 from evaluator_ros.printing import note, print_json, print_table
 from evaluator_ros.records import FIGURES, flat_record, record
@@ -32,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    rows = open_inputs(options, [options.report, options.csv, options.strokes, options.bag])
+    outputs = (options.report, ours.PAGE), (options.csv, _is_our_table), (options.strokes, table_of(Stroke._fields))
+    rows = open_inputs(options, [*outputs, (options.bag, lambda _: False)])
     model = load_model(options.model)
     if rows:
         return _score_pairs(options, rows, model)
@@ -52,6 +54,11 @@ def run(options: argparse.Namespace) -> int:
         print_result(result)
     _write_outputs(options, result, session)
     return 0
+
+
+def _is_our_table(path: Path) -> bool:
+    of_pairs = flat_record(Result("", Verdict(), np.empty(0, WINDOW), []))
+    return table_of(WINDOW.names or ())(path) or table_of(("audio", "motion", "score"), of_pairs)(path)
 
 
 def _write_outputs(options: argparse.Namespace, result: Result, session: Session) -> None:
@@ -89,6 +96,8 @@ def _score_pairs(options: argparse.Namespace, rows: list[PairRow], model: Model)
                 failures += 1
             else:
                 result = outcome
+                for text in result.notes:
+                    note(f"{row.where}: {text}")
             files = {name: row.cells[name] for name in ("audio", "motion")}
             records.append(files | flat_record(result))
             if options.json:

@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evaluator_ros.cli.options import add_motion_arguments, add_seed_argument
+from evaluator_ros.cli.options import add_force_argument, add_motion_arguments, add_seed_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.errors import InputError
+from evaluator_ros.files import ours
 from evaluator_ros.files.output import check_outputs
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("clips", type=Path, metavar="CLIPS.csv", help="columns audio, motion and speaker")
     parser.add_argument("--report", type=Path, required=True, metavar="OUT.html", help="a self-contained page")
     add_seed_argument(parser)
+    add_force_argument(parser)
     add_motion_arguments(parser)
     add_parallel_arguments(parser)
 
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     clips, left_out = read_clips(options.clips, options.urdf, options.fps, options.links)
     files = [path for clip in clips for path in (clip.recording.audio, clip.recording.motion, clip.recording.urdf)]
-    check_outputs([options.report], [options.clips, *files])
+    check_outputs([(options.report, ours.PAGE)], [options.clips, *files], options.force)
     from evaluator_ros.offline.study.measure import FEATURES, clip_series
     from evaluator_ros.offline.study.report import write_study
 

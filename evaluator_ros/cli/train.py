@@ -3,9 +3,10 @@
 import argparse
 from pathlib import Path
 
-from evaluator_ros.cli.options import add_seed_argument, positive_integer
+from evaluator_ros.cli.options import add_force_argument, add_seed_argument, positive_integer
 from evaluator_ros.cli.parallel import add_parallel_arguments, parallel
 from evaluator_ros.errors import InputError
+from evaluator_ros.files import ours
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.files.output import atomic_output, check_outputs
 from evaluator_ros.offline.dataset.folder import FEATURES, read_dataset
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--epochs", type=positive_integer, metavar="N", help="at most; each recipe has its own")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_seed_argument(parser)
+    add_force_argument(parser)
     add_parallel_arguments(parser)
 
 
@@ -33,7 +35,10 @@ def run(options: argparse.Namespace) -> None:
     start = load_model(options.fine_tune) if options.fine_tune else None
     if start and "recipe" not in start.metadata:
         raise InputError(f"{start.label} was not trained by a recipe, so it cannot be fine-tuned.")
-    check_outputs([options.out], [Path(options.fine_tune)] if start else [])
+    plot = options.out.with_suffix(".history.png")
+    check_outputs(
+        [(options.out, ours.MODEL), (plot, ours.PLOT)], [Path(options.fine_tune)] if start else [], options.force
+    )
 
     # PyTorch takes seconds to import, so bad input is refused first.
     from evaluator_ros.offline.training.examples import load_examples
@@ -60,7 +65,7 @@ def run(options: argparse.Namespace) -> None:
     )
     with atomic_output(options.out) as partial:
         partial.write_bytes(trained.model.onnx)
-    plot_history(options.out.with_suffix(".history.png"), trained.history, trained.best_epoch)
+    plot_history(plot, trained.history, trained.best_epoch)
     checkpoint.unlink()
     if trained.best_epoch == 0:
         note("No epoch did better on the validation split than the weights it started from, so those were kept.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.audio import AUDIO_SUFFIXES
 from evaluator_ros.files.motion import MOTION_SUFFIXES
+from evaluator_ros.files.text import folded
 
 MOST_ADDED_WORDS = 3
 
@@ -29,12 +30,12 @@ def match_folders(audio_folder: Path, motion_folder: Path) -> Matching:
     """
     audio = _files_by_clip(audio_folder, AUDIO_SUFFIXES, "audio")
     motion = _files_by_clip(motion_folder, MOTION_SUFFIXES, "motion")
-    clips = {clip.casefold(): clip for clip in audio}
+    clips = {folded(clip): clip for clip in audio}
     matched: dict[str, Path] = {}
     for added_words in (0, MOST_ADDED_WORDS):
         for name, path in motion.items():
             names = [path.relative_to(motion_folder).with_suffix("").as_posix(), *_shortened(name, added_words)]
-            clip = next((clips[short] for short in map(str.casefold, names) if short in clips), None)
+            clip = next((clips[short] for short in map(folded, names) if short in clips), None)
             if clip and matched.setdefault(clip, path) != path:
                 raise InputError(f"both {matched[clip]} and {path} could be the motion of {clip}. Move one away.")
         if matched:
@@ -64,8 +65,8 @@ def _files_by_clip(folder: Path, suffixes: Sequence[str], kind: str) -> dict[str
             places.setdefault(place, path)
     if not places:
         raise InputError(f"{folder} holds no {kind} files ({', '.join(suffixes)}).")
-    repeats = Counter(place.name.casefold() for place in places)
-    names = {place: place.name if repeats[place.name.casefold()] == 1 else place.as_posix() for place in places}
+    repeats = Counter(folded(place.name) for place in places)
+    names = {place: place.name if repeats[folded(place.name)] == 1 else place.as_posix() for place in places}
     return {names[place]: places[place] for place in sorted(places, key=_counting_order)}
 
 

@@ -12,12 +12,13 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.robot import ON_HEAD, Drive, Robot
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.timing.degrees import DEGREE, MOST_DEGREES, PAST_A_TURN
 from evaluator_ros.errors import InputError, listing, naming
-from evaluator_ros.files.number_table import NumberTable, open_number_table, split_unit
+from evaluator_ros.files.number_table import Table, open_number_table, split_unit
 from evaluator_ros.files.samples import Samples
 from evaluator_ros.files.timed_rows import TimedRows
 
-SI_PER_UNIT = {"rad": 1.0, "deg": math.pi / 180, "m": 1.0, "cm": 0.01, "mm": 0.001}
+SI_PER_UNIT = {"rad": 1.0, "deg": DEGREE, "m": 1.0, "cm": 0.01, "mm": 0.001}
 LIMIT_MARGIN = 0.5  # radians or metres by which real joints, and retargeted motion, may pass a URDF's limits
 FULL_TURN = 2 * math.pi
 MISSPELT = 0.9  # how like a missing joint an unknown column may be
@@ -32,6 +33,7 @@ class JointTable:
     times: FloatArray
     names: tuple[str, ...]
     positions: FloatArray
+    note: str = ""  # on its times
 
 
 def read_joint_table(path: Path | str, fps: float | None = None, robot: Robot | None = None) -> JointTable:
@@ -53,7 +55,10 @@ def read_robot_motion(path: Path, robot: Robot, fps: float | None) -> Motion:
         points.add(robot.points(poses))
     motion, first_of_head = Motion(table.times, points.array(), robot.tracked), len(robot.joints) - robot.head_joints
     has_arms, has_head = min(listed) < first_of_head, max(listed) >= first_of_head or not robot.head_joints
-    return motion.keep([point for point in robot.tracked if (has_head if point in ON_HEAD else has_arms)])
+    listed_parts = robot.joints[0 if has_arms else first_of_head : None if has_head else first_of_head]
+    resting = [joint for joint in listed_parts if joint not in table.names]
+    motion = motion.keep([point for point in robot.tracked if (has_head if point in ON_HEAD else has_arms)])
+    return motion.noting(table.note, f"no column holds {listing(resting)}, taken to rest at 0" * bool(resting))
 
 
 def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool) -> JointTable:
@@ -72,10 +77,10 @@ def _read(path: Path, fps: float | None, robot: Robot | None, needed_only: bool)
         if robot and robot.drives[joint] == Drive(angular=True):
             known = np.isfinite(values)
             values[known] = np.unwrap(values[known])
-    return JointTable(times, tuple(columns), positions)
+    return JointTable(times, tuple(columns), positions, rows.note)
 
 
-def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
+def _joint_columns(table: Table, robot: Robot | None) -> dict[str, int]:
     known = {_squashed(joint): joint for joint in robot.drives} if robot else {}
     columns: dict[str, int] = {}
     strangers = {}
@@ -94,6 +99,8 @@ def _joint_columns(table: NumberTable, robot: Robot | None) -> dict[str, int]:
         # A misspelt joint would silently stay at rest.
         if joint not in columns and (near := get_close_matches(_squashed(joint), strangers, 1, MISSPELT)):
             raise InputError(f"the URDF has no joint {strangers[near[0]]}. Rename the column to {joint}, or remove it.")
+    if robot and columns.keys() & robot.struts and (unreported := [one for one in robot.joints if one not in columns]):
+        raise InputError(f"{robot.linkage_fault(unreported)}.")
     if robot and not columns.keys() & set(robot.joints):
         raise InputError(
             f"no column moves {listing(robot.links)}. The URDF needs some of {listing(robot.joints)}, "
@@ -108,7 +115,7 @@ def _squashed(name: str) -> str:
     return re.sub(r"[\W_]", "", name[:200].casefold()).removesuffix("joint")
 
 
-def _scales(table: NumberTable, columns: dict[str, int], positions: FloatArray, robot: Robot | None) -> FloatArray:
+def _scales(table: Table, columns: dict[str, int], positions: FloatArray, robot: Robot | None) -> FloatArray:
     """What turns each column into radians or metres: the unit in its name, else the one that its numbers fit."""
     drives = [robot.drives[joint] if robot else Drive(angular=True) for joint in columns]
     units = [split_unit(table.names[column])[1] for column in columns.values()]
@@ -129,11 +136,11 @@ def _scales(table: NumberTable, columns: dict[str, int], positions: FloatArray, 
 def _in_degrees(angles: Sequence[tuple[FloatArray, Drive]]) -> bool:
     limited = [(values, drive) for values, drive in angles if drive.upper - drive.lower <= 2 * FULL_TURN + 1e-3]
     reaches = [float(np.percentile(np.abs(values), 98)) for values, _ in limited or angles]
-    past_a_turn = [reach > FULL_TURN + LIMIT_MARGIN for reach in reaches]
+    past_a_turn = [reach > PAST_A_TURN for reach in reaches]
     if not limited:  # a few wheels may turn on for ever, but not most of a robot's joints
         return sum(past_a_turn) > len(past_a_turn) / 2
     advice = "State the unit in the columns' names, as in 'elbow (rad)' or 'elbow (deg)'."
-    if max(reaches) > 730:
+    if max(reaches) > MOST_DEGREES:
         raise InputError(f"angles of up to {max(reaches):g} are neither radians nor degrees. {advice}")
     if any(past_a_turn):
         return True

@@ -10,7 +10,9 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.table import MISSING, NO_HEADER, NUMBER, find_header, parse_number, split_rows
+from evaluator_ros.files.echoed_table import EchoedTable, is_echoed
+from evaluator_ros.files.stacked_header import is_axis_row, stacked_names
+from evaluator_ros.files.table import MISSING, NO_HEADER, NUMBER, Header, find_header, parse_number, split_rows
 from evaluator_ros.files.text import read_blocks, read_line
 
 UNITS = {
@@ -50,10 +52,9 @@ def time_unit(name: str) -> str | None:
 class NumberTable:
     """An open table whose header has been read. `names` are its columns."""
 
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
-        self._header = find_header(file, _merit)
-        self.names = self._header.names
+    def __init__(self, file: TextIO, header: Header) -> None:
+        self._file, self._header = file, header
+        self.names = stacked_names(header) if is_axis_row(header.names) else header.names
         if _merit(self.names, len(self.names)) < 1:
             raise InputError(NO_HEADER)
         self._first_line = self._header.line + 1
@@ -107,13 +108,19 @@ class NumberTable:
         return parse_number(cell, f"line {line}, column {self.names[column]}")
 
 
+Table = NumberTable | EchoedTable
+
+
 @contextmanager
-def open_number_table(path: Path) -> Iterator[NumberTable]:
+def open_number_table(path: Path) -> Iterator[Table]:
     with path.open(encoding="utf-8-sig") as file:
-        yield NumberTable(file)
+        header = find_header(file, _merit)
+        yield EchoedTable(file, header) if is_echoed(header) else NumberTable(file, header)
 
 
 def _merit(cells: list[str], width: int) -> float:
     """A header has a word for each column of the body; between equals, the one that names a time wins."""
     words = {cell for cell in map(str.lower, cells) if cell not in MISSING and not NUMBER.fullmatch(cell[:400])}
-    return min(len(words), width) + 0.5 * any(time_unit(word) is not None for word in cells[:8])
+    return (width if is_axis_row(cells) else min(len(words), width)) + 0.5 * any(
+        time_unit(word) is not None for word in cells[:8]
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
@@ -18,6 +18,12 @@ from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
 
 Block = TypeVar("Block")
+NOTED_SECONDS, NOTED_SHARE = 0.3, 0.01  # by which the lengths must differ to be worth a note
+
+
+class Take(NamedTuple):
+    frames: Iterator[Frames]
+    motion: Motion
 
 
 @dataclass(frozen=True)
@@ -31,35 +37,51 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Recording:
-    """`urdf`, `fps` and `links` are as for `read_motion`."""
+    """`urdf`, `fps` and `links` are as for `read_motion`. The audio starts `audio_delay` seconds after the motion."""
 
     audio: Path
     motion: Path
     urdf: Path | None = None
     fps: float | None = None
     links: tuple[str, ...] = ()
+    audio_delay: float = 0.0
 
     def read_motion(self, points: Sequence[str]) -> Motion:
-        return read_motion(self.motion, points=points, urdf=self.urdf, fps=self.fps, links=self.links)
+        """On the audio's clock."""
+        motion = read_motion(self.motion, points=points, urdf=self.urdf, fps=self.fps, links=self.links)
+        if not abs(self.audio_delay) < motion.seconds / 2:
+            raise InputError(
+                f"--audio-delay is {self.audio_delay:g} s, but {self.motion} lasts {motion.seconds:.1f} s."
+            )
+        return motion.delayed(-self.audio_delay) if self.audio_delay else motion
 
     def check_lengths(self, audio_seconds: float, motion_seconds: float) -> None:
         with naming(f"{self.audio} and {self.motion}"):
-            check_lengths(audio_seconds, motion_seconds, "--fps")
+            check_lengths(audio_seconds, motion_seconds, "--fps", abs(self.audio_delay))
 
     def score(self, session: Session) -> Result:
-        motion = self.read_motion(session.model.spec.points)
-        return score_frames(session, self.frames(session.model.spec, motion), motion.tracked)
+        spec = session.model.spec
+        return score_frames(session, *self.take(spec, self.read_motion(spec.points)))
 
-    def frames(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Iterator[Frames]:
+    def take(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Take:
         """Of the whole files or a stretch. `motion` is what `read_motion` gave, which many stretches may share."""
         audio = open_audio(self.audio)
         if stretch is None:
             self.check_lengths(audio.seconds, motion.seconds)
-            return _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
+            frames = _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
+            return Take(frames, motion.noting("" if self.audio_delay else _length_note(audio.seconds, motion)))
         part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
         if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
             raise InputError(f"{self.audio} or {self.motion} has nothing in the stretch that is asked for.")
-        return frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part)
+        return Take(frame_recording(spec, audio.blocks(stretch.audio_start, stretch.seconds), audio.rate, part), part)
+
+
+def _length_note(audio_seconds: float, motion: Motion) -> str:
+    return (
+        f"the audio lasts {audio_seconds:.1f} s and the motion {motion.seconds:.1f} s, so the rest of the longer was "
+        "left out. If they should end together, the motion's frame rate is wrong: "
+        f"give --fps {len(motion.times) / audio_seconds:.4g}"
+    ) * (abs(audio_seconds - motion.seconds) > max(NOTED_SECONDS, NOTED_SHARE * audio_seconds))
 
 
 def _work_ahead(blocks: Iterator[Block]) -> Iterator[Block]:

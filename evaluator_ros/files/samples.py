@@ -50,8 +50,8 @@ def even_times(samples: int, fps: float) -> FloatArray:
     return np.arange(samples) / fps
 
 
-def stamped(stamps: FloatArray, unit: str, values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Rising times in seconds from 0, and their values, from a time column. `stamps` is overwritten."""
+def stamped(stamps: FloatArray, unit: str, values: FloatArray) -> tuple[float, FloatArray, FloatArray]:
+    """The start in seconds, rising times from then, and their values, from a time column. `stamps` is overwritten."""
     _check_length(len(stamps), 0)
     if stamps[0] > stamps[-1] and (stamps[1:] <= stamps[:-1]).all():
         stamps, values = stamps[::-1], values[::-1]
@@ -59,7 +59,8 @@ def stamped(stamps: FloatArray, unit: str, values: FloatArray) -> tuple[FloatArr
     if (steps > 0).mean() < 0.25:
         raise InputError("the times hardly ever rise from row to row. To go by the rows instead, give --fps.")
     scale = _seconds_per_unit(float(np.median(steps[steps > 0])), unit)
-    stamps -= stamps.min()
+    start = float(stamps.min())
+    stamps -= start
     stamps *= scale
     if (stamps[1:] <= stamps[:-1]).any():
         row = int(np.diff(stamps).argmin())
@@ -71,7 +72,7 @@ def stamped(stamps: FloatArray, unit: str, values: FloatArray) -> tuple[FloatArr
         stamps, firsts = np.unique(stamps, return_index=True)
         values = values[firsts]
     _check_length(len(stamps), float(stamps[-1]))
-    return stamps, values
+    return start * scale, stamps, values
 
 
 def _seconds_per_unit(step: float, unit: str) -> float:

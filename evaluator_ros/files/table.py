@@ -4,7 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -32,6 +32,7 @@ class Header:
     names: list[str]
     separator: str
     line: int  # counted from 1
+    above: Sequence[list[str]] = ()  # the cells of the lines before it
 
 
 def read_records(path: Path | str, required: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, str]]:
@@ -100,19 +101,21 @@ def find_header(file: TextIO, merit: Callable[[list[str], int], float]) -> Heade
     file.seek(0)
     for _ in range(header.line):
         file.readline()
-    return header
+    return replace(header, above=[_cells(line, header.separator) for line in lines[: header.line - 1]])
 
 
-def split_rows(lines: Iterable[str], header: Header, first_line: int) -> Iterator[tuple[int, list[str]]]:
-    """Each row's line number and its cells, as many as the header has. Comments and repeated headers are left out."""
+def split_rows(
+    lines: Iterable[str], header: Header, first_line: int, ragged: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and its cells, as many as the header has unless `ragged`. Skips comments and headers."""
     reader = _reader((line.rstrip(" \n") + "\n" for line in lines), header.separator, strict=True)
-    width = len(header.names)
     try:
         for row in reader:
             line = first_line + reader.line_num - 1
             cells = [cell.strip() for cell in row]
             if not row or cells == header.names or (cells[0].startswith(("#", "```")) and not any(cells[1:])):
                 continue
+            width = len(cells) if ragged else len(header.names)
             if any(cells[width:]):
                 raise InputError(
                     f"line {line} has {len(cells)} cells, but the header has {width}. "

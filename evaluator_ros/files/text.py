@@ -1,5 +1,6 @@
-"""Reading text files of any length in bounded memory."""
+"""Reading text files of any length in bounded memory, and comparing the names in them."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import TextIO
 
@@ -20,3 +21,8 @@ def read_blocks(file: TextIO) -> Iterator[str]:
     """The rest of a file, in pieces of whole lines."""
     while block := file.read(BLOCK_CHARACTERS):
         yield block + read_line(file)
+
+
+def folded(name: str) -> str:
+    """The same in any letter case, and whether an accent is part of its letter or, as macOS stores it, follows it."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())

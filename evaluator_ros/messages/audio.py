@@ -61,6 +61,8 @@ class AudioDecoder:
             sounds = [self._decode_pcm(chunk, packet.format.completed_by(self._fallback))]
         else:
             sounds = self._decode_bytes(chunk)
+        if packet.marks_end:
+            sounds = [sound._replace(lead=len(sound.samples) / sound.rate) for sound in sounds]
         return [sound for sound in sounds if len(sound.samples)]
 
     def _decode_bytes(self, chunk: _Chunk) -> list[Sound]:

@@ -24,6 +24,7 @@ class Packet(NamedTuple):
     data: Any
     format: AudioFormat = AudioFormat()
     stamp: float = 0.0
+    marks_end: bool = False  # whether its stamp and its arrival mark its last sample, and not its first
 
 
 AUDIO_CHUNK = "evaluator_ros/msg/AudioChunk"
@@ -56,7 +57,9 @@ def _audio_stamped(message: Any) -> Packet:
 def _audio_buffer(message: Any) -> Packet:
     channel_map = message.channelMap if hasattr(message, "channelMap") else message.channel_map  # ROS 1, ROS 2
     stated = AudioFormat(message.frequency, "S16LE", len(channel_map))
-    return Packet(message.data, stated, to_seconds(message.header.stamp))
+    return Packet(
+        message.data, stated, to_seconds(message.header.stamp), marks_end=True
+    )  # naoqi_driver stamps a full buffer
 
 
 def _raw_audio(message: Any) -> Packet:

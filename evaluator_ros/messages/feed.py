@@ -47,6 +47,8 @@ class Feed:
         try:
             for sound in self._decoder.decode(type_name, message, arrival):
                 self.live.add_audio(*sound)
+                if self.live.pace.multiple:
+                    raise InputError(self.pace_fault())
                 if self.decoding_fault:
                     self.set_audio_fault("", decoding="")
         except InputError as error:
@@ -82,11 +84,19 @@ class Feed:
             return "the speaking topic is false"
         return self.audio_fault if self.live.state == State.NO_AUDIO else CAUSES.get(self.live.state, "")
 
+    def pace_fault(self) -> str:
+        return (
+            f"the audio keeps running at {self.live.pace.multiple:.2g} times real time, so it is being read wrongly. "
+            "Correct channels, sample_rate or sample_format (for a bag, --channels, --sample-rate or --sample-format)."
+        )
+
     def motion_fault(self) -> str:
         """What keeps the pose from being known just now."""
         if self.live.body is None:
             return "no robot description: publish robot_description or set the urdf parameter"
         missing = self.live.missing_joints()
+        if isinstance(self.live.body, Robot) and len(missing) < len(self.live.body.joints) and self.live.body.struts:
+            return self.live.body.linkage_fault(missing)
         return f"no joint states for {', '.join(missing)}" if missing else FLICKER if self.live.flickers() else ""
 
     def warnings(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.signals.mono import to_mono
 from evaluator_ros.errors import InputError
 
 HEADER = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef]")  # layer III, with a stated bit rate
@@ -99,5 +100,5 @@ class Mp3Decoder:
     def _samples(self, frame: bytes, length: int) -> FloatArray:
         with suppress(self._av.FFmpegError):
             for decoded in self._codec.decode(self._av.Packet(frame)):
-                return np.asarray(np.clip(decoded.to_ndarray().mean(axis=0), -1, 1))
+                return np.asarray(np.clip(to_mono(decoded.to_ndarray().T), -1, 1))
         return np.zeros(length, np.float32)  # a damaged frame keeps its place in time

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.core.signals.mono import full_scale, to_mono
 from evaluator_ros.errors import InputError
 
 # GStreamer's names, with numpy's for the same. numpy has no three-byte integers: `_numbers` widens them.
@@ -42,20 +43,18 @@ class PcmDecoder:
     def __init__(self, sample_format: str, channels: int) -> None:
         self._type = sample_type(sample_format)
         self._width = int(self._type[2])
-        self._mix = np.full(channels, 1 / channels, np.float32)
+        self._channels = channels
         self._rest = b""
         self._splits_samples = False
 
     def decode(self, data: bytes) -> FloatArray:
-        channels = len(self._mix)
         self._splits_samples |= len(data) % self._width > 0
         data = self._rest + data
         if self._splits_samples:
             data = data[self._first_whole_sample(data) :]
-        whole = len(data) - len(data) % (self._width * channels)
+        whole = len(data) - len(data) % (self._width * self._channels)
         self._rest = data[whole:]
-        samples = self._numbers(data[:whole])
-        return samples if channels == 1 else samples.reshape(-1, channels) @ self._mix
+        return to_mono(self._numbers(data[:whole]).reshape(-1, self._channels))
 
     def _first_whole_sample(self, data: bytes) -> int:
         """After a lost chunk, or on joining late, the bytes may start in the middle of a sample."""
@@ -73,11 +72,7 @@ class PcmDecoder:
             values = np.pad(triples, ((0, 0), (1, 0) if order == "<" else (0, 1))).view(f"{order}i4")[:, 0]
         else:
             values = np.frombuffer(data, self._type)
-        if kind == "f":
-            return _bounded(values)
-        samples = values.astype(np.float32)
-        samples *= 2.0 ** (1 - 8 * values.itemsize)
-        return samples - 1 if kind == "u" else samples
+        return _bounded(values) if kind == "f" else full_scale(values)
 
 
 def _bounded(values: FloatArray) -> FloatArray:

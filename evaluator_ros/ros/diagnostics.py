@@ -24,6 +24,7 @@ class Diagnostics:
         self.windows = 0  # published so far
         self.latency = 0.0  # the longest since the last report, in seconds
         self._last_time, self._last_totals = time.monotonic(), self._totals()
+        self._tracked: dict[str, str] = {}
         self._logged: dict[str, float] = {}
 
     def close(self) -> None:
@@ -70,6 +71,11 @@ class Diagnostics:
         stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(DiagnosticArray(header=Header(stamp=stamp), status=[status]))
         self._log(faults, now)
+        if (tracked := feed.live.tracked()) != self._tracked:
+            self._tracked = tracked
+            self._node.get_logger().info(
+                f"tracking {', '.join(f'{link} as {point}' for point, link in tracked.items())}"
+            )
         self._last_time, self._last_totals, self.latency = now, totals, 0.0
 
     def _totals(self) -> Counter[str]:

@@ -140,29 +140,33 @@ class Inbox:
         package, _, name = type_name.split("/")
         message_class = getattr(import_module(f"{package}.msg"), name)
         deserialize = partial(deserialize_message, message_type=message_class)
-        self._read = JointReader(deserialize) if type_name == JOINT_STATE else deserialize
+        read = JointReader(deserialize) if type_name == JOINT_STATE else deserialize
         qos = QoSProfile(
             depth=self._depth,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if durable else DurabilityPolicy.VOLATILE,
         )
 
-        @wraps(self._receive)  # rclpy sends MessageInfo to a callback that has two parameters
+        def receive(data: bytes, info: dict[str, Any]) -> None:
+            if self.type_name == type_name:  # the executor may still hold messages of a subscription that was closed
+                self._receive(partial(read, data), info)
+
+        @wraps(receive)  # rclpy sends MessageInfo to a callback that has two parameters
         def receive_with_info(*arguments: Any) -> None:
-            self._receive(*(arguments if len(arguments) == 2 else arguments[0]))  # some EventsExecutors send a pair
+            receive(*(arguments if len(arguments) == 2 else arguments[0]))  # some EventsExecutors send a pair
 
         self.close()
         self._subscription = self._node.create_subscription(
             message_class,
             self._topic,
-            receive_with_info if HAS_MESSAGE_INFO else lambda data: self._receive(data, {}),
+            receive_with_info if HAS_MESSAGE_INFO else lambda data: receive(data, {}),
             qos,
             raw=True,  # or a malformed message would raise inside the executor
             event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),  # a mismatch lasts one refresh
         )
         self._match = type_name, reliable, durable
 
-    def _receive(self, data: bytes, info: dict[str, Any]) -> None:
+    def _receive(self, read: Callable[[], Any], info: dict[str, Any]) -> None:
         taken = time.time()
         arrival = (info.get("received_timestamp") or 0) / NANOSECONDS or taken
         self.wait = taken - arrival
@@ -176,7 +180,7 @@ class Inbox:
         if self._clock.ros_time_is_active:  # /clock waits in the same queue, so it needs no correction
             arrival = now(self._node)
         try:
-            self._deliver(self.type_name, self._read(data), arrival)
+            self._deliver(self.type_name, read(), arrival)
         except Exception as error:
             self.counts["unreadable"] += 1
             self._node.get_logger().error(f"skipped a message on {self.name}: {error!r}", throttle_duration_sec=10.0)

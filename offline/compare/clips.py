@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.folders import match_folders
+from evaluator_ros.files.text import folded
 
 MAX_SYSTEMS = 100
 
@@ -41,7 +42,7 @@ def find_system(wanted: str, systems: Mapping[str, Path]) -> str:
     if wanted in systems:
         return wanted
     for name, folder in systems.items():
-        if wanted.casefold() == name.casefold() or Path(wanted).resolve() == folder.resolve():
+        if folded(wanted) == folded(name) or Path(wanted).resolve() == folder.resolve():
             return name
     raise InputError(f"no system is named {wanted}. The systems are {listing(systems)}.")
 

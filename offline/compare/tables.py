@@ -4,12 +4,21 @@ from collections.abc import Sequence
 from dataclasses import asdict, astuple, fields
 
 from evaluator_ros.errors import listing
+from evaluator_ros.files.output import table_of
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement
 
 Rows = tuple[list[str], list[list[object]]]  # a header, and what stands below it
 RANKING_METRICS = ("synchrony", "score", "still_fraction", "preference")
 POOLED = ("verdict", "lag", "lag_low", "lag_high", "p_value", "sentence")
+OTHER_COLUMNS = (
+    *RANKING_METRICS,
+    *POOLED,
+    *("correlation", "speed", "acceleration", "jerk", "beat_consistency", "position_error"),
+    *("speed_hellinger", "acceleration_hellinger", "low", "high", "gesturing", "clips", "model", "tied_with"),
+)
+IS_SYSTEM_TABLE = table_of(("system", "rank", "synchrony"), OTHER_COLUMNS)
+IS_CLIP_TABLE = table_of(("system", "clip", "synchrony"), OTHER_COLUMNS)
 
 
 def summary(comparison: Comparison) -> str:

@@ -10,6 +10,7 @@ from evaluator_ros.errors import InputError
 from evaluator_ros.files.folders import match_folders
 from evaluator_ros.files.pairs import PairRow, read_pairs
 from evaluator_ros.files.recording import Recording
+from evaluator_ros.files.text import folded
 
 ONE_SPEAKER = "speaker"
 BEAT_NAME = re.compile(r"\d+_([a-z]+)_\d+_\d+_\d+")  # as in 2_scott_0_1_1
@@ -30,8 +31,8 @@ class Clip:
 
     @classmethod
     def from_row(cls, row: PairRow) -> "Clip":
-        # Typed in another case, a speaker would count as two, and could stand on both sides of a split.
-        speaker, source, kind = (row.cells.get(column, "").casefold() for column in ("speaker", "source", "kind"))
+        # Spelt another way, a speaker would count as two, and could stand on both sides of a split.
+        speaker, source, kind = (folded(row.cells.get(column, "")) for column in ("speaker", "source", "kind"))
         if "speaker" in row.cells and not speaker:
             raise InputError(f"{row.where}: the speaker is empty. Name every speaker, or leave the column out.")
         return cls(row.recording, speaker or ONE_SPEAKER, source, kind == "generated", kind == "simulated")
@@ -69,7 +70,7 @@ def find_clips(
     for audio_file, motion_file in matching.pairs.values():
         beat_name = BEAT_NAME.fullmatch(audio_file.stem.casefold())
         subfolders = audio_file.relative_to(audio).parts[:-1]
-        speaker = beat_name[1] if beat_name else subfolders[0].casefold() if subfolders else ONE_SPEAKER
+        speaker = beat_name[1] if beat_name else folded(subfolders[0]) if subfolders else ONE_SPEAKER
         clips.append(Clip(Recording(audio_file, motion_file, urdf, fps, tuple(links)), speaker))
     left_out = [LeftOut(audio / name, "no motion file has its name") for name in matching.without_motion]
     return clips, left_out + [LeftOut(path, "no audio file has its name") for path in matching.without_audio]

@@ -1,5 +1,6 @@
 """A dataset on disk: pairs.csv, which is all that training reads, with dataset.json and a cache of features."""
 
+import hashlib
 import json
 import math
 import os
@@ -7,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from evaluator_ros.core.timing.grid import FPS
-from evaluator_ros.errors import InputError
-from evaluator_ros.files.output import atomic_output, write_csv
+from evaluator_ros.errors import InputError, listing
+from evaluator_ros.files.output import atomic_output, marked_by, write_csv
 from evaluator_ros.files.pairs import STRETCH_COLUMNS, read_pairs
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.offline.dataset.pairing import SHARES, Pair
@@ -16,6 +17,7 @@ from evaluator_ros.offline.dataset.pairing import SHARES, Pair
 FORMAT_VERSION = 1
 PAIRS, SUMMARY, FEATURES = "pairs.csv", "dataset.json", "features"
 COLUMNS = ("audio", "motion", *STRETCH_COLUMNS, "label", "speaker", "split", "source", "urdf", "fps", "links")
+IS_SUMMARY = marked_by(rb'"split_by": ')
 
 
 def write_dataset(folder: Path, pairs: Sequence[Pair], split_by: str, seed: int, left_out: Sequence[LeftOut]) -> None:
@@ -23,6 +25,9 @@ def write_dataset(folder: Path, pairs: Sequence[Pair], split_by: str, seed: int,
     recordings = {clip.recording for pair in pairs for clip in (pair.speech, pair.motion)}
     paths = {path for recording in recordings for path in (recording.audio, recording.motion, recording.urdf) if path}
     relative: dict[Path | None, str] = {path: Path(os.path.relpath(path.resolve(), home)).as_posix() for path in paths}
+
+    if foreign := [name for name in relative.values() if name.encode(errors="replace").decode() != name]:
+        raise InputError(f"{PAIRS} cannot name {listing(foreign)}. Rename it in UTF-8.")
 
     def row(pair: Pair) -> Sequence[object]:
         moved = pair.motion.recording
@@ -37,9 +42,15 @@ def write_dataset(folder: Path, pairs: Sequence[Pair], split_by: str, seed: int,
         "split_by": split_by,
         "left_out": [{"file": str(entry.path), "cause": entry.cause} for entry in left_out],
     }
+    write_csv(folder / PAIRS, COLUMNS, map(row, pairs))
     with atomic_output(folder / SUMMARY) as partial:
-        partial.write_text(json.dumps(summary, indent=2) + "\n", "utf-8")
-        write_csv(folder / PAIRS, COLUMNS, map(row, pairs))
+        partial.write_text(json.dumps(summary | {"pairs_sha256": _digest(folder / PAIRS)}, indent=2) + "\n", "utf-8")
+
+
+def is_as_written(pairs: Path) -> bool:
+    """Whether `write_dataset` made this table, and nobody has edited it since."""
+    summary = pairs.with_name(SUMMARY)
+    return summary.is_file() and marked_by(_digest(pairs).encode())(summary)
 
 
 def read_dataset(folder: Path) -> list[Pair]:
@@ -58,6 +69,10 @@ def read_dataset(folder: Path) -> list[Pair]:
         starts = round(stretch.audio_start * FPS), round(stretch.motion_start * FPS)
         pairs.append(Pair(clip, clip, *starts, round(stretch.seconds * FPS), int(label[0]), split))
     return pairs
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _check_version(summary: Path) -> None:

@@ -18,4 +18,4 @@ def plot_history(path: Path, history: Sequence[Epoch], best_epoch: int) -> None:
         axes.set(xlabel="epoch", ylabel=f"{name} on single windows")
         axes.legend(frameon=False)
     with atomic_output(path) as partial:
-        figure.savefig(partial, dpi=120)
+        figure.savefig(partial, dpi=120, metadata={"Software": "Evaluator"})

@@ -82,7 +82,7 @@ def test_named_hands_are_put_left_first():
 
 def test_one_arm_is_measured_from_its_mount():
     jaws = [joint(side, "arm_7_link", f"gripper_{side}_link", "prismatic") for side in ("left", "right")]
-    robot = parse_urdf(urdf(arm("the", 0.2, "arm_7_link"), NECK, *jaws).replace("chest", "lift"))
+    robot = parse_urdf(urdf(arm("the", 0.2, "arm_7_link"), NECK, *jaws).replace("chest", "torso_lift"))
     assert (robot.links, robot.joints) == (("arm_7_link",), ("the_shoulder", "the_elbow"))
 
 
@@ -117,7 +117,7 @@ def test_many_poses_at_once_equal_each_alone():
         (TWO_ARMS[:-30], (), "not valid XML"),
         ("<sdf/>", (), "no URDF"),
         ('<robot xmlns:xacro="http://www.ros.org/wiki/xacro"><xacro:arm/></robot>', (), "xacro FILE"),
-        (urdf(arm("a", 1, "tool_a"), arm("b", 0, "tool_b")), (), "end in tool_a, tool_b. Set .*hand_links"),
+        (urdf(joint("a", "chest", "wheel_a"), joint("b", "chest", "b")), (), "end in wheel_a, b. Set .*hand_links"),
         (TWO_ARMS, ["paw"], "no link is named paw. The links are .*left_hand"),
         (TWO_ARMS, ["left_hand", "left_hand"], "twice"),
         (TWO_ARMS, ["left_upper"], "no joint moves left_upper"),
@@ -127,7 +127,11 @@ def test_many_poses_at_once_equal_each_alone():
         (TWO_ARMS.replace('"right_elbow"', '"left_elbow"'), (), "two joints are named left_elbow"),
         (TWO_ARMS.replace('<parent link="world"/>', ""), (), "names no parent"),
         (TWO_ARMS.replace('parent link="world"', 'parent link="left_hand"'), (), "loop"),
-        (TWO_ARMS.replace('parent link="right_lower"', 'parent link="moon"'), (), "no joints connect"),
+        (
+            TWO_ARMS.replace('parent link="right_lower"', 'parent link="moon"'),
+            ["left_hand", "right_hand"],
+            "no joints connect",
+        ),
         (urdf(joint("a", "chest", "hand", more='<mimic joint="a"/>')), (), "mimics itself"),
     ],
     ids=range(15),

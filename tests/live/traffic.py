@@ -138,11 +138,15 @@ class Encoding(NamedTuple):
     info: tuple = ()
     piece: int = 2001  # odd, so that it ends in the middle of a sample or of a frame
     per_second: int = 0  # of a stream that is longer than the scene
+    sent_when_full: bool = False
 
     def traffic(self, scene, arrival=on_time):
         stream = self.encode(scene.audio(self.rate))
         per_second = self.per_second or len(stream) / scene.seconds
-        times = {first: first / per_second for first in range(0, len(stream), self.piece)}
+        times = {
+            first: (first + self.piece * self.sent_when_full) / per_second
+            for first in range(0, len(stream), self.piece)
+        }
         return [*self.info] + [
             sent(arrival(time), "/audio", self.type_name, **self.fields(stream[first : first + self.piece], T0 + time))
             for first, time in times.items()
@@ -200,7 +204,8 @@ ENCODINGS = {
         lambda samples: s16(samples).repeat(4),
         lambda piece, stamp: {"header": header(stamp), "frequency": 48_000, "channel_map": [0, 2, 3, 5], "data": piece},
         {},
-        piece=16384,
+        piece=32768,  # 171 ms
+        sent_when_full=True,
     ),
     "RawAudio": Encoding(
         "foxglove_msgs/msg/RawAudio",

@@ -4,9 +4,10 @@ import argparse
 import re
 from pathlib import Path
 
+from evaluator_ros.cli.options import add_force_argument
 from evaluator_ros.cli.signs.options import add_words_tier_argument
 from evaluator_ros.errors import InputError, naming
-from evaluator_ros.files.output import check_outputs, write_csv
+from evaluator_ros.files.output import check_outputs, table_of, write_csv
 from evaluator_ros.printing import note, print_json, print_table
 
 COLUMNS = ("start", "end", "sign", "words")
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--balance", type=float, metavar="B", help="how far to favour rare signs, from 0 to 1 (default: the model's)")
     add("--out", type=Path, metavar="FILE", help="write a .csv or an .eaf")
     add("--json", action="store_true", help="print one JSON object a sign")
+    add_force_argument(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -35,7 +37,8 @@ def run(options: argparse.Namespace) -> None:
     if options.out:
         if options.out.suffix.lower() not in (".csv", ".eaf"):
             raise InputError(f"--out must end in .csv or .eaf, unlike {options.out}.")
-        check_outputs([options.out], [options.words, options.audio, Path(options.model)])
+        is_ours = table_of(COLUMNS) if options.out.suffix.lower() == ".csv" else _is_our_elan
+        check_outputs([(options.out, is_ours)], [options.words, options.audio, Path(options.model)], options.force)
     if options.words and options.words.suffix.lower() != ".txt":
         words = read_words(options.words, options.words_tier)
     else:
@@ -60,6 +63,12 @@ def run(options: argparse.Namespace) -> None:
             print_json(dict(zip(COLUMNS, sign, strict=True), model=planner.label))
     elif not options.out:
         print_table(COLUMNS, signs)
+
+
+def _is_our_elan(path: Path) -> bool:
+    from evaluator_ros.signs.elan import is_as_written
+
+    return is_as_written(path)
 
 
 def _read_text(path: Path) -> str:

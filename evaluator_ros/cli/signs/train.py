@@ -4,10 +4,12 @@ import argparse
 from pathlib import Path
 from typing import cast
 
+from evaluator_ros.cli.options import add_force_argument
 from evaluator_ros.cli.parallel import parallel
 from evaluator_ros.cli.signs.options import add_corpus_arguments, load_corpus
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.output import atomic_output
+from evaluator_ros.files import ours
+from evaluator_ros.files.output import atomic_output, check_outputs
 from evaluator_ros.offline.signs.recipes import SPEECH_RECIPES, with_epochs
 from evaluator_ros.printing import print_json, print_table
 
@@ -16,11 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_corpus_arguments(parser)
     parser.add_argument("--recipe", choices=SPEECH_RECIPES, default="best", help="(default: best)")
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL.onnx")
+    add_force_argument(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    if options.out.suffix.lower() != ".onnx":  # which also keeps it off every input
+    if options.out.suffix.lower() != ".onnx":
         raise InputError(f"--out must end in .onnx, unlike {options.out}.")
+    check_outputs([(options.out, ours.MODEL)], [], options.force)
     with parallel(options):
         corpus = load_corpus(options)
 

@@ -73,9 +73,9 @@ def frame_together(
     return (Frames.pair(speech, frame_motion(spec, motion)) for motion in motions)
 
 
-def check_lengths(audio_seconds: float, motion_seconds: float, rate_option: str) -> None:
+def check_lengths(audio_seconds: float, motion_seconds: float, rate_option: str, offset: float = 0.0) -> None:
     """Lengths far apart mean a wrong frame rate or the wrong file, and a score of that would mislead."""
-    slack = max(LENGTH_SLACK_SECONDS, LENGTH_SLACK_SHARE * max(audio_seconds, motion_seconds))
+    slack = offset + max(LENGTH_SLACK_SECONDS, LENGTH_SLACK_SHARE * max(audio_seconds, motion_seconds))
     if abs(audio_seconds - motion_seconds) > slack:
         raise InputError(
             f"the audio lasts {audio_seconds:.1f} s but the motion {motion_seconds:.1f} s. "

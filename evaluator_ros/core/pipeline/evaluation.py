@@ -1,5 +1,6 @@
 """From frames to windows, utterances and the verdict: the second half of the pipeline."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
@@ -11,7 +12,7 @@ from evaluator_ros.arrays import RecordArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import WINDOW, RollingWindows, Windows
 from evaluator_ros.core.signals.frames import Frames
-from evaluator_ros.core.signals.motion import PARTS, POINTS
+from evaluator_ros.core.signals.motion import PARTS, POINTS, Motion
 from evaluator_ros.core.timing.grid import WINDOW_REACH
 from evaluator_ros.core.verdict.results import Part, Result, Utterance
 from evaluator_ros.core.verdict.session import Session
@@ -61,11 +62,25 @@ class Evaluation:
         return Progress(scored.records, self._utterances.add(scored.records, scored.speaking))
 
 
-def score_frames(session: Session, recording: Iterable[Frames], tracked: Mapping[str, str] = ALL_TRACKED) -> Result:
-    """The result of a whole recording: one window for each of its frames."""
+def score_frames(session: Session, recording: Iterable[Frames], motion: Motion | None = None) -> Result:
+    """The result of a whole recording, with one window for each frame. `motion` is what the frames were made of."""
     evaluation = Evaluation(session)
     windows, utterances = Progress.join([*map(evaluation.push, recording), evaluation.finish()])
-    return make_result(session, Progress(windows[WINDOW_REACH:], utterances), tracked)
+    result = make_result(
+        session, Progress(windows[WINDOW_REACH:], utterances), motion.tracked if motion else ALL_TRACKED
+    )
+    return replace(result, notes=motion.noting(_drift_note(session.drift(), motion)).notes) if motion else result
+
+
+def _drift_note(slope: float, motion: Motion) -> str:
+    return (
+        ""
+        if math.isnan(slope)
+        else (
+            f"the motion drifts against the audio by {abs(slope):.1%}: its true frame rate seems to be "
+            f"{motion.rate * (1 + slope):.4g} a second, not {motion.rate:.4g}"
+        )
+    )
 
 
 def all_windows(model: Model, recording: Iterable[Frames]) -> Windows:

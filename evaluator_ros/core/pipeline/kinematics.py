@@ -13,6 +13,7 @@ class Kinematics(Protocol):
 
     joints: tuple[str, ...]
     wraps: BoolArray
+    bounded: BoolArray  # the angles that have limits, within a turn or so
     tracked: Mapping[str, str]  # the link behind each point, in the points' order
     arms: tuple[int, ...]  # how many of the first joints each arm has. Any after those move only the head
 
@@ -25,7 +26,8 @@ class Markers(Kinematics):
 
     def __init__(self, tracked: Mapping[str, str]) -> None:
         self.tracked, self.joints = tracked, tuple(f"{point}.{axis}" for point in tracked for axis in "xyz")
-        self.wraps, self.arms = np.zeros(len(self.joints), bool), ()
+        self.wraps = self.bounded = np.zeros(len(self.joints), bool)
+        self.arms = ()
 
     def points(self, positions: FloatArray) -> FloatArray:
         return positions.reshape(len(positions), -1, 3)

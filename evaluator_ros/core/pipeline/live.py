@@ -13,6 +13,7 @@ from evaluator_ros.core.pipeline.live_run import Run
 from evaluator_ros.core.signals.motion import HEAD
 from evaluator_ros.core.signals.speech_stream import check_rate
 from evaluator_ros.core.timing.joint_stream import OVERDUE
+from evaluator_ros.core.timing.pace import Pace
 from evaluator_ros.core.timing.robot_clock import JUMP, RepeatedStamps, RobotClock
 from evaluator_ros.core.verdict.session import Session
 
@@ -55,6 +56,7 @@ class LivePipeline:
         self._audio_delay = audio_delay  # from a chunk's stamp or arrival to the loudspeaker
         self.body: Kinematics | None = None
         self._clock = RobotClock()
+        self.pace = Pace()
         self.muted = False
         self._pending: list[Progress] = []
         self._start_run(math.nan)
@@ -67,7 +69,12 @@ class LivePipeline:
     def add_audio(self, samples: FloatArray, rate: int, stamp: float, arrival: float, lead: float = 0.0) -> None:
         check_rate(rate)
         now = self._move_to(arrival)
-        if len(samples):
+        was_off = self.pace.multiple
+        self.pace.add(len(samples), rate, now)
+        if self.pace.multiple and not was_off:  # all that it made of this stream is void
+            self._run.drop_audio(now)
+            self.reset()
+        if len(samples) and not self.pace.multiple:
             self._run.add_audio(samples, rate, stamp - self._run.origin if stamp else None, now, lead)
             self._recent_audio.append(Sound(samples, rate, stamp, arrival, lead))
             while self._recent_audio[0].arrival < arrival - RECENT_AUDIO:

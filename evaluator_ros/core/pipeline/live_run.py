@@ -33,7 +33,9 @@ class Run:
         self._body = body
         self._driver.motion.paths.clear()
         kinematics = body or Markers({})
-        self.joints = JointStream(kinematics.joints, kinematics.wraps, kinematics.arms, self._counts)
+        self.joints = JointStream(
+            kinematics.joints, kinematics.wraps, kinematics.bounded, kinematics.arms, self._counts
+        )
 
     def add_audio(self, samples: FloatArray, rate: int, stamp: float | None, now: float, lead: float) -> None:
         start = self.audio_clock.place(len(samples) / rate, None if stamp is None else stamp - lead, now - lead)
@@ -41,9 +43,15 @@ class Run:
             self._counts["audio chunks dropped from the queue"] += 1
             return
         speech, heard = self._driver.speech, start + self._audio_delay
-        if heard < speech.end - JITTER:  # a gap was taken back
+        if heard < speech.end - JITTER:
+            self._counts["times the audio was set back, after a stall or surplus chunks"] += 1
             speech.discard_after(heard)
         speech.write(samples, rate, heard)
+
+    def drop_audio(self, now: float) -> None:
+        """Whatever is queued."""
+        self.audio_clock = AudioClock()
+        self._driver.speech.discard_after(now)
 
     def set_muted(self, muted: bool, now: float) -> None:
         heard = now + self._audio_delay

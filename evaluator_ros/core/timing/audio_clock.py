@@ -2,7 +2,8 @@
 
 A stamp, or else the arrival, marks a chunk's first sample. Neither is exact, so a chunk that comes about on time
 simply follows the one before, and so does one that comes early: a synthesiser works faster than it speaks. A stream
-that keeps to real time is locked to the clock by small steps, so that a sound card's drift never adds up.
+that keeps to real time is locked to the clock by small steps, so that a sound card's drift never adds up. One
+that was sent too much, such as a repeat or a beep, is set back likewise.
 """
 
 import math
@@ -96,13 +97,16 @@ class _Lock:
         self._gaps = self._gaps + gap if gap < longest else 0.0
         self._lead: float | None = None
         self._last_error = math.nan
+        self._kept_time = False  # since the last gap. If it then gains on the clock, it was sent too much
         self._period, self._slip = _LeastError(LOCK_PERIOD), _LeastError(SLIP_PERIOD)
 
     def correction(self, error: float, duration: float) -> float:
         """By how much to move the chunk from the end of the one before."""
-        if self._slip.add(error, duration) and (slip := self._slip.take()) > SLIP_STEP:
-            self.release(gap=slip)
-            return slip
+        if self._slip.add(error, duration):
+            if (slip := self._slip.take()) > SLIP_STEP:
+                self.release(gap=slip)
+                return slip
+            self._kept_time |= abs(slip - (self._usual_lead or 0.0)) < SLIP_STEP
         if not self._period.add(error, duration):
             return 0.0
         tolerance = LOCK_RANGE * self._period.heard
@@ -112,7 +116,7 @@ class _Lock:
         else:
             if self._lead is None:
                 usual = self._usual_lead or 0.0
-                is_usual = -self._gaps - JITTER < error - usual < JITTER
+                is_usual = self._kept_time or -self._gaps - JITTER < error - usual < JITTER
                 self._lead = self._usual_lead = usual if is_usual else min(error, 0)
                 self._gaps = 0.0
             if abs(error - self._lead) > LOCK_STEP:

@@ -10,12 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluator_ros.arrays import BoolArray, FloatArray
+from evaluator_ros.core.timing.degrees import DEGREE, Degrees
 from evaluator_ros.core.timing.grid import FPS, LONGEST_GAP
 
 MOST_NAMES = 4096  # in a message
 MOST_LAYOUTS = 64  # orders of names remembered
 FARTHEST_POSITION = 1e9  # rad or m
 SKIPPED = "skipped joint states"
+FLICKERS = "spells of flicker between two publishers"
 OVERDUE = 0.5  # seconds after which a joint that has not come is missing
 LONGEST_WAIT = OVERDUE - 2 / FPS  # of the other joints for it: they must go on before they are overdue themselves
 
@@ -34,26 +36,32 @@ class _Flicker(NamedTuple):
     first_joint: int  # from which on the joints are not to be trusted
 
 
+_NO_FLICKER, _NO_LEAP = _Flicker(-math.inf, -math.inf, 0), (-math.inf, 0.0)
+
+
 class JointStream:
-    """Positions are in radians or metres, and times in seconds. `wraps` marks the joints that are angles.
+    """Positions are in radians or metres, and times in seconds. `wraps` marks the joints that are angles,
+    and `bounded` those of them that have limits. Angles that turn out to be degrees are converted.
 
     `arms` counts the joints of each arm, which come first. Any after them are spare: none is missed until one of them
     has come, and their faults spoil no others. An arm of which only some joints have ever come is a fault in the
     set-up, and spoils them all.
     """
 
-    def __init__(self, joints: Sequence[str], wraps: BoolArray, arms: Sequence[int], counts: Counter[str]) -> None:
+    def __init__(
+        self, joints: Sequence[str], wraps: BoolArray, bounded: BoolArray, arms: Sequence[int], counts: Counter[str]
+    ) -> None:
         self.joints = joints
         self.started = math.inf  # the time of the first pose
-        self._wraps = wraps
+        self._wraps, self._degrees = wraps, Degrees(wraps, bounded)
         self._needed = sum(arms) or len(joints)
         self._arms = [slice(*ends) for ends in pairwise(accumulate(arms, initial=0))]
         self._counts = counts
         self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
         self._heard = [-math.inf] * len(joints)  # when each joint last came
         self._positions = [math.nan] * len(joints)  # and where it stood
-        self._leaps = [(-math.inf, 0.0)] * len(joints)  # the time and size of its last leap
-        self._flickers = [_Flicker(-math.inf, -math.inf, 0)]
+        self._leaps = [_NO_LEAP] * len(joints)  # the time and size of its last leap
+        self._flickers = [_NO_FLICKER]
         self._rows: list[float] = []  # for each message its time, then each joint's position or NaN
         self._kept: FloatArray = np.empty((0, 1 + len(joints)))
         self._taken_until = -math.inf
@@ -92,6 +100,10 @@ class JointStream:
         return (ours, values) if ours else None
 
     def add(self, time: float, joints: list[int], values: list[float]) -> None:
+        if found := self._degrees.learn(joints, values):
+            self._convert(found)
+        if self._degrees.joints:
+            values = self._degrees.in_radians(joints, values)
         heard, positions = self._heard, self._positions
         is_new = time != heard[joints[0]]  # or rows would pile up while a simulation is paused
         row = [math.nan] * len(positions)
@@ -131,6 +143,19 @@ class JointStream:
         self._flickers = [span for span in self._flickers if span.until > until] or self._flickers[-1:]
         return new_times, new_poses
 
+    def _convert(self, joints: list[int]) -> None:
+        """What is still held of these joints was degrees too, and its leaps were none."""
+        self._counts["joints that come in degrees, and are converted"] += len(joints)
+        scales = np.ones(self._kept.shape[1])
+        scales[1:][joints] = DEGREE
+        self._kept, self._rows = (
+            self._kept * scales,
+            (np.reshape(self._rows, (-1, len(scales))) * scales).ravel().tolist(),
+        )
+        self._positions = (self._positions * scales[1:]).tolist()
+        self._flickers, self._leaps = [_NO_FLICKER], [_NO_LEAP] * len(self.joints)
+        del self._counts[FLICKERS]
+
     def _add_layout(self, names: tuple[str, ...]) -> tuple[list[int], list[int]]:
         if len(self._layouts) >= MOST_LAYOUTS:
             self._layouts.clear()
@@ -148,7 +173,7 @@ class JointStream:
             self._leaps[joint] = time, step
             if step * last_step < 0 and time - last_time < LEAP_RETURN:
                 if last_time > self.flickers_until:
-                    self._counts["spells of flicker between two publishers"] += 1
+                    self._counts[FLICKERS] += 1
                     self._flickers.append(_Flicker(min(last_time, time), time, self._needed))
                 start, _, first_joint = self._flickers[-1]
                 self._flickers[-1] = _Flicker(start, time + FLICKER_MEMORY, first_joint if joint >= self._needed else 0)

@@ -15,7 +15,7 @@ from evaluator_ros.core.verdict.lags import LAGS
 from evaluator_ros.core.verdict.trials import Trial
 
 # A fit's size is in standard deviations after a second of speech. One under half the smallest never builds up.
-SIZES = np.array([0.8, 1.2, 1.7, 2.4])[:, None]
+SIZES = np.array([0.45, 0.8, 1.2, 1.7, 2.4])[:, None]
 FAINTEST_RATE = 0.02  # variance a second, below which a part's codes are not magnified further
 RATE_SECONDS = 2.5  # over which that rate is followed
 LEAST_SHARE = 0.7  # of a block's seconds, for which a fit is missed even where a part offers nothing to judge
@@ -27,7 +27,9 @@ DROPPED = 30.0  # log-odds
 NEAR = 0.1  # seconds of lag
 _NEAR_ZERO = np.exp(-0.5 * (LAGS / 0.09) ** 2)
 _LAG_PRIOR = 0.5 * _NEAR_ZERO / _NEAR_ZERO.sum() + 0.5 / len(LAGS)
-LOG_PRIOR = np.log(np.outer([0.45, 0.25, 0.2, 0.1], _LAG_PRIOR))
+# The faintest size only keeps up a fit that has been proven. As a first guess, it would add up the slightest bias.
+LOG_PRIOR = np.log(np.outer([1e-9, 0.45, 0.25, 0.2, 0.1], _LAG_PRIOR))
+LATER_PRIOR = np.outer([0.15, 0.35, 0.22, 0.18, 0.1], _LAG_PRIOR)
 
 
 class Belief:
@@ -116,7 +118,7 @@ class Belief:
         self._budget -= spent
         change = CHANGES_A_SECOND * seconds * (new & self._is_proven)[:, None, None]
         leaving = change / 2 * np.exp(self.log_odds[:, None, None])
-        entering = np.log(leaving + spent) + LOG_PRIOR
+        entering = np.log(leaving * LATER_PRIOR + spent * np.exp(LOG_PRIOR))
         self._fit_began[log_sum(entering, 1) > log_sum(self._log_odds, 1)] = time
         self._size_began[entering > self._log_odds] = time
         self._fit_ended[leaving.ravel() > 1] = time

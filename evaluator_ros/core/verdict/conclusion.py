@@ -62,7 +62,8 @@ def p_value_as_it_is(evidence: Evidence) -> float:
     if math.isnan(evidence.synchrony[0]) or not spread:
         return math.nan
     fit = evidence.gains[0] / spread * math.sqrt(seconds)
-    return p_value(float(log_sum(SIZES / 2 * fit - (SIZES / 2) ** 2 * seconds / 2)) - math.log(len(SIZES)))
+    sizes = SIZES[1:] / 2
+    return p_value(float(log_sum(sizes * fit - sizes**2 * seconds / 2)) - math.log(len(sizes)))
 
 
 def over_all(readings: Sequence[Verdict], events: Sequence[Event]) -> Verdict:

@@ -12,7 +12,7 @@ from evaluator_ros.core.verdict.statistics import SIGNIFICANT
 # Gestures are unrelated once the odds of a useful fit fall this low. What is useful depends on what was promised.
 FAINT_RULED_OUT = 0.008  # by nothing: a person's fit is faint, and takes long to rule out
 CRISP_SIZES, CRISP_RULED_OUT = {0.9: 1.2, 2.8: 1.7}, 0.012  # by crisp strokes: a size, from each rate of variance up
-LAPSED_SIZES, LAPSED_RULED_OUT = {-math.inf: 0.8, 0.9: 1.2, 1.3: 1.7}, 0.01  # by a former fit: likewise, from its size
+LAPSED_SIZES, LAPSED_RULED_OUT = {-math.inf: 0, 0.7: 0.8, 0.9: 1.2, 1.3: 1.7}, 0.01  # by a former fit, from its size
 PROVEN_HEIGHT = 5.0  # standard deviations from which a fit is beyond doubt
 LEFT_BEHIND = 0.01  # the share of the belief that may remain with a lag once another is called
 PRECISE = 0.03  # seconds of noise at which a lag decides, however near it lies to the edge of being in time

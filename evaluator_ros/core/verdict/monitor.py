@@ -10,6 +10,7 @@ from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State, Windows
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.core.verdict.belief import Belief
+from evaluator_ros.core.verdict.drift import Drift
 from evaluator_ros.core.verdict.judgement import (
     LEFT_BEHIND,
     PROVEN_HEIGHT,
@@ -18,7 +19,7 @@ from evaluator_ros.core.verdict.judgement import (
     leading_view,
     timing,
 )
-from evaluator_ros.core.verdict.lags import LAGS
+from evaluator_ros.core.verdict.lags import FARTHEST, LAGS
 from evaluator_ros.core.verdict.presence import Presence
 from evaluator_ros.core.verdict.repeats import last_seen
 from evaluator_ros.core.verdict.results import FOLLOWING, Event, LagCurve, Part, Verdict
@@ -27,7 +28,7 @@ from evaluator_ros.core.verdict.tape import Block, Tape
 from evaluator_ros.core.verdict.trials import Trial, try_block
 
 DOUBTED = 0.5  # a p-value above this speaks against a fit
-DOUBT_SECONDS = 25.0  # of speech against a verdict, after which it lapses even if no other is reached
+DOUBT_SECONDS = 40.0  # of speech against a verdict, after which it lapses even if no other is reached
 LONGEST_MISTAKE = 90.0  # seconds; a verdict that has stood for longer is never taken back, only followed by another
 MOSTLY_LOST = 0.5
 CHANCE_PEAK = 3.2  # standard deviations that the best of all lags seldom reaches by chance
@@ -54,6 +55,7 @@ class Monitor:
         self._fit_size = math.nan  # of the latest fit that was measured well; 0 if none has been
         self._doubted = 0.0  # seconds of speech
         self._sums = np.zeros((2, len(self._belief.log_odds), len(LAGS)))  # of every new trial
+        self.drift = Drift()
         self.reading = Verdict(cause=NO_SPEECH, doubt=NO_SPEECH)
         self.last_readings: list[Verdict] = []  # what it said just before each event
         self.events: list[Event] = []
@@ -110,6 +112,8 @@ class Monitor:
         new = ~np.append(seen, seen.any())[: len(trial.fits)]
         self._belief.add(trial, start, new)
         self._sums += np.array([trial.fits, trial.variances]) * new[:, None]
+        if new[-1]:
+            self.drift.add(trial, (start + time - FARTHEST) / 2)
         figures = self._figures(TOO_SOON if new[-1] else REPEATED)
         against = figures.p_value > DOUBTED if self.reading.verdict in FOLLOWING else figures.p_value < SIGNIFICANT
         self._doubted = (self._doubted + trial.seconds) * against

@@ -89,6 +89,10 @@ class Session:
         )
         return worded(replace(still_if_mostly(verdict, self.seconds), lag_curve=monitor.lag_curve()))
 
+    def drift(self) -> float:
+        """The seconds by which the gestures fall behind in each second, or NaN."""
+        return self._monitor.drift.slope()
+
     def evidence(self) -> Evidence | None:
         """Brought up to date. None before any speech."""
         self._refreshed = self._frames
