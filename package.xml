@@ -22,12 +22,13 @@
   <exec_depend>ros2bag</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosbag2_storage_default_plugins</exec_depend>
+  <exec_depend>rosbag2_storage_mcap</exec_depend>
   <exec_depend>rosbag2_transport</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
 
-  <!-- rosdep has no keys for av, librosa and plotly. The node starts without them: see docs/install.md. -->
+  <!-- rosdep has no keys for av, mcap and plotly. requirements-colcon.txt has them, and keeps numpy in bounds. -->
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-defusedxml</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>

@@ -28,7 +28,8 @@ POSES = 200
 
 
 def measure(path):
-    robot, peer = read_urdf(path), yourdfpy.URDF.load(path, load_meshes=False)
+    # At the wrists themselves: a hand may be tracked further out, where the URDF has no link.
+    robot, peer = read_urdf(path, links=read_urdf(path).links), yourdfpy.URDF.load(path, load_meshes=False)
     body, names = BODIES[path.name], peer.actuated_joint_names
     peer.update_cfg(np.zeros(len(names)))
     upright = peer.get_transform(body)[:3, :3]

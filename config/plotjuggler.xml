@@ -58,6 +58,19 @@
         </DockSplitter>
       </Container>
     </Tab>
+    <!-- PlotJuggler drops a curve that has no data yet, unless it is also listed in this older form. Then it offers
+         to "Create empty placeholders". -->
+    <plotmatrix>
+      <plot>
+        <curve name="/evaluator/score/f0"/>
+        <curve name="/evaluator/score/hand_speed"/>
+        <curve name="/evaluator/score/score"/>
+        <curve name="/evaluator/score/state"/>
+        <curve name="/evaluator/score/synchrony"/>
+        <curve name="/evaluator/score/p_value"/>
+        <curve name="/evaluator/score/lag"/>
+      </plot>
+    </plotmatrix>
     <currentTabIndex index="0"/>
   </tabbed_widget>
   <use_relative_time_offset enabled="1"/>

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-FloatArray = NDArray[np.floating[Any]]
-IntArray = NDArray[np.integer[Any]]
+FloatArray = NDArray["np.floating[Any]"]
+IntArray = NDArray["np.integer[Any]"]
 BoolArray = NDArray[np.bool_]
 RecordArray = NDArray[Any]

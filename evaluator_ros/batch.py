@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.core.model.kinds import Model
@@ -18,6 +18,7 @@ from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.pairs import PairRow
 from evaluator_ros.files.recording import Recording, Take
+from evaluator_ros.workers import in_order
 
 ROWS_A_JOB = 16
 FEWEST_ROWS_FOR_WORKERS = 48  # fewer short clips are done before a worker has started
@@ -57,7 +58,7 @@ def _windows(model: Model, take: Take) -> tuple[Windows, Mapping[str, str], Sequ
 def _each_row(rows: Sequence[PairRow], model: Model, make: Maker[Made]) -> Iterator[Made | str]:
     size = ROWS_A_JOB if len(rows) >= FEWEST_ROWS_FOR_WORKERS else 1
     jobs = (delayed(_job)(rows[start : start + size], model, make) for start in range(0, len(rows), size))
-    finished = Parallel(return_as="generator", prefer="threads" if size == 1 else None)(jobs)
+    finished = in_order(jobs, threads=size == 1)
     yield from tqdm(chain.from_iterable(finished), total=len(rows), disable=None)
 
 

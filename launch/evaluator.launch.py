@@ -1,11 +1,21 @@
 """Starts the evaluator and, if asked, the dashboard and a recording. Add --show-args to list the arguments."""
 
+import inspect
 from pathlib import Path, PurePosixPath
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    EmitEvent,
+    ExecuteProcess,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+)
 from launch.conditions import IfCondition
+from launch.events.process import ShutdownProcess
 from launch.substitutions import LaunchConfiguration
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -38,11 +48,16 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=processes)])
+    # In a group, so that a file that includes this one does not get our defaults for arguments of its own.
+    return LaunchDescription([GroupAction([*arguments, OpaqueFunction(function=processes)])])
 
 
 def processes(context: LaunchContext) -> list[ExecuteProcess]:
-    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
+    given = given_arguments(context)
+    context.launch_configurations.update(given)
+    ours: list[ExecuteProcess] = []
+    # No session may go unrecorded while it seems to be recorded. But the robot's own processes are not ours to stop.
+    stop_ours = EmitEvent(event=ShutdownProcess(process_matcher=lambda process: process in ours))
     overrides = {
         name: ParameterValue(LaunchConfiguration(name), value_type=type(default))
         for name, (default, _) in {**PARAMETERS, "use_sim_time": (False, "")}.items()
@@ -56,7 +71,7 @@ def processes(context: LaunchContext) -> list[ExecuteProcess]:
         parameters=[*parameter_files(given["robot"]), overrides],
         remappings=[("audio", given["audio_topic"]), ("joint_states", given["joint_states_topic"])],
         output="screen",
-        on_exit=Shutdown(),
+        on_exit=stop_ours,
     )
     dashboard = Node(
         package="evaluator_ros",
@@ -76,9 +91,32 @@ def processes(context: LaunchContext) -> list[ExecuteProcess]:
         ],
         output="screen",
         condition=IfCondition(given["record"]),
-        on_exit=Shutdown(),  # or a session would go unrecorded while it seems to be recorded
+        on_exit=stop_ours,
     )
-    return [evaluator, dashboard, recorder]
+    ours += evaluator, dashboard, recorder
+    return ours
+
+
+def given_arguments(context: LaunchContext) -> dict[str, str]:
+    """Those that were passed to this file, by the command line or by an include, and the defaults of the others.
+
+    An included file also sees every argument of the files above it, and a robot's launch often has a `model` or a
+    `robot` of its own. Only the including action knows the difference, and only the call stack leads to that.
+    """
+    callers = (value for caller in inspect.stack(0) for value in caller.frame.f_locals.values())
+    include = next((value for value in callers if isinstance(value, IncludeLaunchDescription)), None)
+    passed = (
+        set(ARGUMENTS)
+        if include is None
+        else {
+            perform_substitutions(context, normalize_to_list_of_substitutions(name))
+            for name, _ in include.launch_arguments
+        }
+    )
+    return {
+        name: context.launch_configurations[name] if name in passed | {"use_sim_time"} else default
+        for name, (default, _) in ARGUMENTS.items()
+    }
 
 
 def parameter_files(robot: str) -> list[Path]:

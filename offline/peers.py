@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -12,6 +13,8 @@ BEAT_RATE = 16_000  # Hz
 BEAT_FPS = 30
 BEAT_SIGMA = 0.3  # seconds
 BEAT_ORDER = 7  # frames on each side that a minimum of speed must undercut
+HAS_LIBROSA = bool(find_spec("librosa"))  # rosdep cannot install it
+NO_LIBROSA = "Beat Consistency is left out: it needs librosa, which is not installed."
 LEADS = range(2, 8)  # frames by which hand speed comes before loudness: 0.1 to 0.35 s
 
 
@@ -52,7 +55,7 @@ def beat_alignment(heard: FloatArray, seen: Sequence[FloatArray]) -> float:
 
 
 def beat_consistencies(samples: FloatArray, rate: int, motions: Sequence[Motion]) -> list[float]:
-    heard = audio_beats(samples, rate)
+    heard = audio_beats(samples, rate) if HAS_LIBROSA else np.empty(0)
     return [beat_alignment(heard, motion_beats(motion)) for motion in motions]
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed, parallel_backend
 from torch import nn
 
 from evaluator_ros.core.model.kinds import Model, open_model
@@ -76,7 +76,7 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, help="keep the simulated clips and the features here, for the next run")
     options = parser.parse_args()
     try:
-        with parallel_config(n_jobs=-1), TemporaryDirectory() as scratch:
+        with parallel_backend("loky"), TemporaryDirectory() as scratch:
             rebuild(options.clips, options.urdf, options.work or Path(scratch))
     except (InputError, OSError) as error:
         raise SystemExit(explain(error)) from None

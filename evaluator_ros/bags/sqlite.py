@@ -26,6 +26,7 @@ class SqliteStorage(Storage):
                 query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
                 definitions = dict(database.execute(query))
             topics = database.execute("SELECT id, name, type, serialization_format FROM topics").fetchall()
+        self.cut_short |= not used <= {number for number, *_ in topics}
         self.topics = {
             number: Topic(str(name), str(type_name), str(definitions.get(type_name, "")), str(encoding))
             for number, name, type_name, encoding in topics

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -92,12 +92,13 @@ def struts(tree: Tree, limbs: Sequence[Limb], tip: str) -> tuple[str, ...]:
     """
     lineage = tree.lineage(tip)
     return tuple(
-        tree[other.links[0]].source
-        for own, other in product((limb for limb in limbs if limb.links[0] in lineage), limbs)
-        if not other.kind
-        and other.base == own.base
-        and other.links[0] not in lineage
-        and _alike(*(tree.distance(own.base, limb.links[0]) for limb in (own, other)))
+        tree[limb.links[0]].source
+        for limb in limbs
+        for own in tree.next_moving(limb.base)
+        if own in lineage
+        and not limb.kind
+        and limb.links[0] not in lineage
+        and _alike(tree.distance(limb.base, own), tree.distance(limb.base, limb.links[0]))
     )
 
 

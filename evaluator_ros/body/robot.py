@@ -95,7 +95,7 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], 
             ways[point.replace("hand", name)] = link, _way(tree, frame, body, link)
         way = _way(tree, frame, body, hand)
         # A link that the user names in the middle of an arm is meant to leave out the joints from there on.
-        ways[point] = hand, way if chosen and tree.next_moving(hand) else _past_the_bends(tree, way, hand)
+        ways[point] = hand, way if chosen and tree.children[hand] else _past_the_bends(tree, way, hand)
     if head:
         neck, axes = _way(tree, frame, mount(tree, limbs, head), head), (frame @ tree.rest[head])[:3, :3]
         if not hands or any(attachment.source for attachment in neck):

@@ -19,10 +19,10 @@ def add_parallel_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def parallel(options: argparse.Namespace) -> Iterator[None]:
     """Inside, every `joblib.Parallel` that names no back end and no number of jobs runs where the options say."""
-    from joblib import parallel_config
+    from joblib import parallel_backend
 
     if options.scheduler is None:
-        with parallel_config(n_jobs=options.jobs):
+        with parallel_backend("loky", n_jobs=options.jobs):
             yield
         return
 
@@ -32,5 +32,5 @@ def parallel(options: argparse.Namespace) -> Iterator[None]:
         client = Client(options.scheduler, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {options.scheduler}: {error}") from None
-    with client, parallel_config(backend="dask", n_jobs=-1):
+    with client, parallel_backend("dask", n_jobs=-1):
         yield

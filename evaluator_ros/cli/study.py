@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.cli.options import add_force_argument, add_motion_arguments, add_seed_argument
@@ -15,6 +15,7 @@ from evaluator_ros.files.output import check_outputs
 from evaluator_ros.offline.dataset.clips import read_clips
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.printing import note_left_out
+from evaluator_ros.workers import in_order
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def run(options: argparse.Namespace) -> None:
         note_left_out(left_out + unusable)
         if not frames:
             raise InputError(f"{options.clips} has no readable clip of a person's speech and motion.")
-        measured = Parallel(return_as="generator")(delayed(clip_series)(*item) for item in frames.items())
+        measured = in_order(delayed(clip_series)(*item) for item in frames.items())
         series = dict(zip(frames, tqdm(measured, "clips", len(frames), disable=None), strict=True))
     notes += [f"Left out {path.name}: {cause}" for path, cause in left_out + unusable]
     print(write_study(options.report, f"Feature study of {options.clips.name}", series, options.seed, notes))

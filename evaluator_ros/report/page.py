@@ -32,7 +32,6 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse the default Type 3
     "svg.fonttype": "none",
     "svg.hashsalt": "evaluator",
-    "text.parse_math": False,  # a $ in a system's name is only a $
     "text.usetex": False,
 }
 WIDTH_INCHES = 7.2  # the text width of a two-column paper
@@ -81,6 +80,11 @@ def write_page(
         partial.write_text(page, "utf-8", errors="replace")
 
 
+def as_text(name: str) -> str:
+    """For a chart, where what stands between two $ would be set as a formula."""
+    return (name if name.isprintable() else ascii(name)).replace("$", r"\$")
+
+
 def _cell(value: object) -> str:
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "\N{EN DASH}"
@@ -97,6 +101,5 @@ def _images(chart: Chart) -> dict[str, str]:
         for kind, undated in (("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
             file = io.BytesIO()
             figure.savefig(file, format=kind, metadata=undated)
-            figure.set_layout_engine("none")  # laid out once is enough
             images[kind] = base64.b64encode(file.getvalue()).decode()
     return images

@@ -84,7 +84,7 @@ def _draw_timeline(windows: RecordArray, start: float, figure: Figure) -> None:
         counts = np.bincount(bins, known)
         return np.bincount(bins, np.where(known, values, 0)) / np.where(counts, counts, np.nan)
 
-    pitch, speed, score = figure.subplots(3, sharex=True, height_ratios=(1, 1, 1.4))
+    pitch, speed, score = figure.subplots(3, sharex=True, gridspec_kw={"height_ratios": (1, 1, 1.4)})
     pitch.plot(times, averaged(windows["f0"]), ".", color=GREY, markersize=2)
     pitch.set(ylabel="Pitch (Hz)")
     speed.plot(times, averaged(windows["hand_speed"]), color=GREEN, linewidth=0.9)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.core.verdict.conclusion import NOT_GESTURING
@@ -18,6 +18,7 @@ from evaluator_ros.offline.compare.bootstrap import estimate, holm
 from evaluator_ros.offline.compare.clips import Clip
 from evaluator_ros.offline.compare.measure import Measures, Settings, histogram_distances, measure_clip
 from evaluator_ros.offline.compare.pooling import pool_clips
+from evaluator_ros.workers import in_order
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Comparison:
 
 def compare(clips: Sequence[Clip], settings: Settings, left_out: Mapping[str, str]) -> Comparison:
     model = load_model(settings.model)  # a wrong one is refused before any worker starts
-    jobs = Parallel(return_as="generator")(delayed(measure_clip)(clip, settings) for clip in clips)
+    jobs = in_order(delayed(measure_clip)(clip, settings) for clip in clips)
     measured: dict[str, dict[str, Measures]] = {name: {} for name in clips[0].motions}
     for clip, measures in zip(clips, tqdm(jobs, "Comparing", len(clips), unit="clip", disable=None), strict=True):
         for name, each in measures.items():

@@ -15,7 +15,7 @@ from evaluator_ros.offline.compare.kinematics import ACCELERATION_BIN, BINS, SPE
 from evaluator_ros.offline.compare.measure import pooled_counts
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement, Ratings, mean_rating
-from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, write_page
+from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, as_text, write_page
 
 DRAWN_CLIPS = 200  # a system; more would only darken the plot
 LONGEST_LABEL = 40
@@ -103,7 +103,8 @@ def _draw_histograms(comparison: Comparison, figure: Figure) -> None:
             filled = max(filled, int(np.searchsorted(shares.cumsum(), 0.97)) + 1)
             tallest = max(tallest, shares.max() * system.gesturing)  # a frozen system's spike would dwarf the rest
         axes.set(xlabel=title, ylabel="Share of frames", xlim=(0, filled * width), ylim=(0, 1.1 * tallest or 1))
-    figure.legend(axes.lines, [_shortened(system.name) for system in comparison.systems], loc="outside right upper")
+    names = [_shortened(system.name) for system in comparison.systems]
+    axes.legend(list(axes.lines), names, loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def _draw_ratings(
@@ -130,5 +131,4 @@ def _words(name: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    printable = text if text.isprintable() else ascii(text)
-    return printable if len(printable) <= LONGEST_LABEL else "\N{HORIZONTAL ELLIPSIS}" + printable[1 - LONGEST_LABEL :]
+    return as_text(text if len(text) <= LONGEST_LABEL else "\N{HORIZONTAL ELLIPSIS}" + text[1 - LONGEST_LABEL :])

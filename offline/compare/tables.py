@@ -7,6 +7,7 @@ from evaluator_ros.errors import listing
 from evaluator_ros.files.output import table_of
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement
+from evaluator_ros.offline.peers import HAS_LIBROSA, NO_LIBROSA
 
 Rows = tuple[list[str], list[list[object]]]  # a header, and what stands below it
 RANKING_METRICS = ("synchrony", "score", "still_fraction", "preference")
@@ -43,11 +44,13 @@ def notes(comparison: Comparison) -> list[str]:
     clips_by_cause: dict[str, list[str]] = {}
     for clip, cause in comparison.left_out.items():
         clips_by_cause.setdefault(cause, []).append(clip)
-    return [f"Left out for all systems ({cause}): {listing(clips)}." for cause, clips in clips_by_cause.items()] + [
+    left_out = [f"Left out for all systems ({cause}): {listing(clips)}." for cause, clips in clips_by_cause.items()]
+    still = [
         f"{system.name} is not gesturing: it is still during {system.metrics['still_fraction']:.0%} of the speech."
         for system in comparison.systems
         if not system.gesturing
     ]
+    return left_out + still + [NO_LIBROSA] * (not HAS_LIBROSA)
 
 
 def ranking_table(comparison: Comparison) -> Rows:

@@ -8,7 +8,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros import __version__
@@ -24,6 +24,7 @@ from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.output import atomic_output
 from evaluator_ros.files.recording import Recording
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
+from evaluator_ros.workers import in_order
 
 Sides = tuple[SpeechFrames, MotionFrames]  # of a recording, each as long as its own file
 
@@ -34,7 +35,7 @@ def load_sides(recordings: Sequence[Recording], spec: ModelSpec, cache: Path) ->
     motion_files = list({replace(recording, audio=Path()): None for recording in recordings})
     jobs = [delayed(_speech)(path, spec, cache) for path in audio_files]
     jobs += [delayed(_motion)(recording, spec, cache) for recording in motion_files]
-    outcomes = tqdm(Parallel(return_as="generator")(jobs), "features", len(jobs), leave=False, disable=None)
+    outcomes = tqdm(in_order(jobs), "features", len(jobs), leave=False, disable=None)
     found: dict[object, Sequence[RecordArray] | str] = dict(zip([*audio_files, *motion_files], outcomes, strict=True))
     sides: list[Sides | str] = []
     for recording in recordings:

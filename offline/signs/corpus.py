@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.errors import InputError, naming
@@ -17,6 +17,7 @@ from evaluator_ros.signs.annotations import Annotation, Period, speaking_periods
 from evaluator_ros.signs.features import Speech, analyse
 from evaluator_ros.signs.prosody import read_prosody
 from evaluator_ros.signs.schemes import REST, UNKNOWN, signs_of_labels
+from evaluator_ros.workers import in_order
 
 SHORTEST_PERIOD_SECONDS = 3.0
 MOST_SIGNS = 50  # the chain's work grows with the cube of their number
@@ -68,7 +69,7 @@ def read_corpus(
     sign_of[""] = UNKNOWN  # a gesture was marked but not named
 
     work = (delayed(_label_speech)(recording, sign_of, language, prosody) for recording in recordings)
-    done = tqdm(Parallel(return_as="generator")(work), "reading", len(recordings), leave=False, disable=None)
+    done = tqdm(in_order(work), "reading", len(recordings), leave=False, disable=None)
     labelled = [each for periods in done for each in periods]
     signs = sorted({sign for _, _, signs in labelled for sign in signs}, key=lambda sign: (sign != REST, sign))
     if len(signs) < 2:

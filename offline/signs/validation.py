@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.arrays import FloatArray, IntArray
@@ -17,6 +17,7 @@ from evaluator_ros.offline.signs.recipes import Recipe
 from evaluator_ros.offline.signs.sequences import Sequences
 from evaluator_ros.offline.signs.training import Split, encode, make_split, share_out, train
 from evaluator_ros.signs.chain import balanced_labels
+from evaluator_ros.workers import in_order
 
 RESAMPLES = 2000
 MAJORITY = "majority"
@@ -43,7 +44,7 @@ def cross_validate(corpus: Corpus, models: Sequence[str], recipes: Mapping[str, 
         )
     folds = min(folds, len(corpus.speakers))
     work = (delayed(_run_fold)(corpus, models, recipes, fold, folds) for fold in range(folds))
-    counts = np.sum(list(tqdm(Parallel(return_as="generator")(work), "folds", folds, leave=False, disable=None)), 0)
+    counts = np.sum(list(tqdm(in_order(work), "folds", folds, leave=False, disable=None)), 0)
 
     # The first resample is the corpus itself.
     speakers = len(corpus.speakers)

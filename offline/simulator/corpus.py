@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.core.signals.motion import POINTS
@@ -20,6 +20,7 @@ from evaluator_ros.offline.simulator.actor import TALKER, draw_roles, perform
 from evaluator_ros.offline.simulator.beats import TRAINED
 from evaluator_ros.offline.simulator.speech import RATE
 from evaluator_ros.offline.simulator.voices import Synthesiser, monologues, synthesiser
+from evaluator_ros.workers import in_order
 
 CLIPS = "clips.csv"
 COLUMNS = ("audio", "motion", "urdf", "speaker", "source", "kind", "hands", "head", "family", "lag", "stresses")
@@ -64,7 +65,7 @@ def write_corpus(folder: Path, clips: int, simulation: Simulation) -> Path:
             )
             for turn, first in enumerate(range(0, clips, size))
         ]
-        batches = tqdm(Parallel(return_as="generator")(jobs), "simulating", len(jobs), disable=None)
+        batches = tqdm(in_order(jobs), "simulating", len(jobs), disable=None)
         write_csv(partial / CLIPS, COLUMNS, [row for rows in batches for row in rows])
     return folder / CLIPS
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from joblib import Parallel, delayed
+from joblib import delayed
 from tqdm import tqdm
 
 from evaluator_ros.core.model.kinds import Model
@@ -18,6 +18,7 @@ from evaluator_ros.offline.training.checkpoint import fingerprint
 from evaluator_ros.offline.training.examples import cut_examples
 from evaluator_ros.offline.training.recipes import Recipe
 from evaluator_ros.offline.training.trainer import train
+from evaluator_ros.workers import in_order
 
 
 def speaker_folds(clips: Mapping[Clip, Frames], count: int) -> list[frozenset[str]]:
@@ -49,7 +50,7 @@ def train_folds(
         for seed in seeds
         for fold in folds
     ]
-    models = iter(list(tqdm(Parallel(return_as="generator")(jobs), recipe.spec.name, len(jobs), disable=None)))
+    models = iter(list(tqdm(in_order(jobs), recipe.spec.name, len(jobs), disable=None)))
     return [[next(models) for _ in folds] for _ in seeds]
 
 

@@ -21,6 +21,7 @@ from traffic import (
 )
 
 from evaluator_ros.core.model.windows import State
+from evaluator_ros.errors import InputError
 
 
 @pytest.fixture(params=["node", "bag", "recorded bag"])
@@ -109,6 +110,35 @@ def test_audio_types(name, scene, score):
 def test_audio_delay_is_the_loudspeakers(scene, score):
     early = voice(scene, stamp=unset, arrival=lambda time: T0 + time - 0.3)
     assert_same(score(early + joints(scene), audio_delay=0.3)[0], from_file(scene))
+
+
+@pytest.mark.parametrize("surplus", ["a second twice", "an unstamped beep"])
+def test_surplus_audio_leaves_no_lag_behind(scene, score, surplus):
+    beep = [chunk(0.1 * np.sin(np.arange(RATE // 2, dtype="f4") / 4), 0.0, T0 + 3)]
+    extra = voice(scene, span=(2, 3), arrival=lambda _: T0 + 3) if surplus == "a second twice" else beep
+    result, notes = score(voice(scene) + extra + joints(scene))
+    assert_same_windows(result, from_file(scene), 10, scene.seconds - 2)
+    assert "set back" in str(notes)
+
+
+def test_degrees_are_converted(scene, score):
+    result, notes = score(voice(scene) + joints(scene, change=np.degrees))
+    assert_same(result, from_file(scene))
+    assert "degrees" in str(notes)
+    assert "publisher" not in str(notes)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"sample_rate": 3 * RATE}, {"sample_rate": RATE // 2}, {"sample_rate": RATE, "channels": 2}], ids=str
+)
+def test_a_stream_that_runs_at_a_multiple_of_real_time_gets_no_verdict(wrong, tmp_path):
+    scene = scripted()
+    traffic = description(scene.urdf) + ENCODINGS["Int16MultiArray"].traffic(scene) + joints(scene)
+    with pytest.raises(InputError, match="channels, sample_rate"):
+        score_as_bag(tmp_path / "bag", traffic, **wrong)
+    result, notes = score_as_node(traffic, **wrong)
+    assert (result.verdict.verdict, states(result, scene.seconds - 1)) == ("undecided", {"NO_AUDIO"})
+    assert "times real time" in str(notes)
 
 
 def test_a_late_publisher_lands_at_the_right_time(scene, score):

@@ -146,6 +146,20 @@ def test_states_and_diagnostics_say_why_there_is_no_score():
         assert robot.process.stop(signal.SIGTERM) == 0
 
 
+def test_parameters_change_in_mid_stream_and_the_log_names_the_tracked_links():
+    with stand(use_sim_time=True) as robot:
+        robot.stop_clock_at_start(URDF)
+        robot.process.wait_for("tracking l_wrist as left_hand, r_wrist as right_hand")
+        audio, sound = robot.publisher(AudioChunk, "audio"), voice(SCENE, 64, span=(0, 1))
+        for delay in range(1, 6):
+            robot.until(audio.get_subscription_count)
+            for one in sound:
+                audio.publish(one.serialized())
+            assert robot.set_parameter("audio_delay", delay / 10).successful
+        assert robot.process.stop(signal.SIGTERM) == 0
+        assert "ERROR" not in robot.process.output
+
+
 # Humble's rclpy has neither the events executor nor MessageInfo.
 AS_ON_HUMBLE = (
     "import sys; sys.modules['rclpy.experimental'] = None; from evaluator_ros.ros import inbox;"

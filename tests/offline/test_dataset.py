@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from performances import Performance, evaluator
 
 from evaluator_ros.files.recording import Recording
-from evaluator_ros.offline.dataset.clips import Clip
+from evaluator_ros.offline.dataset.clips import Clip, read_clips
 from evaluator_ros.offline.dataset.pairing import make_pairs, split_clips
 
 
@@ -65,7 +65,11 @@ def test_folders_are_matched_and_what_is_left_out_is_listed(capsys, tmp_path):
     (tmp_path / "audio/broken.wav").write_text("not audio")
     rows, notes = dataset(capsys, tmp_path / "out", tmp_path / "audio", tmp_path / "motion")
     assert {Path(row["audio"]).stem for row in rows} == set("abcd")
-    for words in ("lonely: no motion file", "broken.wav is not audio", "one speaker, so the split is by recording"):
+    for words in (
+        "lonely: no motion file",
+        "broken.wav: this is not audio",
+        "one speaker, so the split is by recording",
+    ):
         assert words in notes
     assert len(json.loads((tmp_path / "out/dataset.json").read_text())["left_out"]) == 2
 
@@ -87,6 +91,19 @@ def test_a_users_own_table_is_not_overwritten(capsys, clips, tmp_path):
     (tmp_path / "pairs.csv").write_text("mine")
     assert evaluator(capsys, "dataset", clips, "--out", tmp_path)[0] == 1
     assert (tmp_path / "pairs.csv").read_text() == "mine"
+
+
+def test_edits_to_the_table_are_kept_unless_forced(capsys, clips, tmp_path):
+    command, table = ("dataset", clips, "--out", tmp_path, "--jobs", 1), tmp_path / "pairs.csv"
+    assert [evaluator(capsys, *command, "--seed", seed)[0] for seed in (0, 1)] == [0, 0]
+    table.write_bytes(edited := table.read_bytes().replace(b",train,", b",test,", 1))
+    assert (evaluator(capsys, *command)[0], table.read_bytes()) == (1, edited)
+    assert evaluator(capsys, *command, "--force")[0] == 0
+
+
+def test_a_speaker_is_one_however_the_accents_are_stored(tmp_path):
+    (tmp_path / "clips.csv").write_text("audio,motion,speaker\na,a,Zo\u00eb\nb,b,ZOE\u0308\n", "utf-8")
+    assert {clip.speaker for clip in read_clips(tmp_path / "clips.csv")[0]} == {"zo\u00eb"}
 
 
 @pytest.mark.parametrize(("label", "split"), [("2", "train"), ("1", "dev")])

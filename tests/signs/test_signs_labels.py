@@ -76,6 +76,20 @@ def test_what_is_not_elan_is_refused(tmp_path, text):
         read_words(tmp_path / "a.eaf")
 
 
+def test_words_follow_their_chain_and_the_sounds_clock(tmp_path):
+    eaf = Eaf()
+    eaf.timeslots = {"ts1": 0, "ts2": 3000}
+    eaf.add_linked_file("file:///a.mp4", mimetype="video/mp4", time_origin="70")
+    eaf.add_linked_file("file:///a.wav", mimetype="audio/x-wav", time_origin="5000")
+    words = {"a4": ("a1", "three", "a3", None), "a2": ("a1", "one", None, None), "a3": ("a1", "two", "a2", None)}
+    eaf.tiers = {
+        "unit": ({"a1": ("ts1", "ts2", "", None)}, {}, {"TIER_ID": "unit", "LINGUISTIC_TYPE_REF": "default-lt"}, 0),
+        "words": ({}, words, {"TIER_ID": "words", "LINGUISTIC_TYPE_REF": "default-lt", "PARENT_REF": "unit"}, 1),
+    }
+    eaf.to_file(str(tmp_path / "a.eaf"))
+    assert read_words(tmp_path / "a.eaf") == [(5, 6, "one"), (6, 7, "two"), (7, 8, "three")]
+
+
 def test_schemes(tmp_path):
     assert len(PAPER_SIGNS) == 14
     assert signs_of_labels({"palm_face_up", "deictic self"}) == {

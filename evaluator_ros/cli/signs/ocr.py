@@ -9,6 +9,7 @@ from evaluator_ros.cli.parallel import parallel
 from evaluator_ros.cli.signs.options import add_training_arguments
 from evaluator_ros.offline.signs.recipes import CLASSIC, LETTER_FOLDS, LETTER_RECIPES, with_epochs
 from evaluator_ros.printing import note, print_json, print_table
+from evaluator_ros.workers import in_order
 
 MODELS = (*CLASSIC, *reversed(LETTER_RECIPES))  # the best comes last
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from joblib import Parallel, delayed
+    from joblib import delayed
 
     from evaluator_ros.offline.signs.letters import PAPER_ACCURACY, read_letters, run_fold
 
@@ -35,7 +36,7 @@ def run(options: argparse.Namespace) -> None:
     work = (delayed(run_fold)(letters, model, recipes, fold, options.tuning) for model in models for fold in folds)
     rows = []
     with parallel(options):
-        for model, results in groupby(Parallel(return_as="generator")(work), lambda result: result.model):
+        for model, results in groupby(in_order(work), lambda result: result.model):
             done = []
             for result in results:
                 note(f"{model}, fold {result.fold}: {result.accuracy:.2%} in {result.cpu_seconds:.0f} s")

@@ -20,16 +20,21 @@ class Degrees:
 
     def learn(self, joints: list[int], values: list[float]) -> list[int]:
         """Those that this message shows to be in degrees, and that were not known to be."""
-        is_past = max(max(values), -min(values)) > PAST_A_TURN and any(
-            PAST_A_TURN < abs(value) < MOST_DEGREES and self._bounded[joint] and joint not in self.joints
-            for joint, value in zip(joints, values, strict=True)
-        )
+        is_past = max(max(values), -min(values)) > PAST_A_TURN and self._cannot_be_radians(joints, values)
         streak = self._streaks[joints[0]] = (self._streaks.get(joints[0], 0) + 1) * is_past
         found = (
             [joint for joint in joints if self._wraps[joint] and joint not in self.joints] if streak >= PROOF else []
         )
         self.joints.update(found)
         return found
+
+    def _cannot_be_radians(self, joints: list[int], values: list[float]) -> bool:
+        """Where none has limits, a few may turn on for ever, but not most."""
+        sizes = {joint: abs(value) for joint, value in zip(joints, values, strict=True) if self._wraps[joint]}
+        past = [
+            joint for joint, size in sizes.items() if PAST_A_TURN < size < MOST_DEGREES and joint not in self.joints
+        ]
+        return any(self._bounded[joint] for joint in past) if any(self._bounded) else len(past) > len(sizes) / 2
 
     def in_radians(self, joints: list[int], values: list[float]) -> list[float]:
         return [value * DEGREE if joint in self.joints else value for joint, value in zip(joints, values, strict=True)]

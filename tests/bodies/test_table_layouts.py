@@ -1,0 +1,104 @@
+"""The same motion, as other programs lay it out."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from puppet import TWO_ARMS, Puppet
+
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.motion import read_motion
+
+PUPPET = Puppet()
+PLACES = PUPPET.positions()
+JOINTS = ("left_shoulder", "left_elbow", "right_shoulder", "right_elbow")
+ANGLES = np.sin(np.arange(30)[:, None] / 5 + np.arange(4)).round(4)
+
+
+def rows(*columns):
+    return "".join(",".join(map(str, row)) + "\n" for row in np.column_stack(columns))
+
+
+def table(places, spelling="{joint}.{axis}", axes="xyz", start=0.0):
+    names = [spelling.format(joint=joint, axis=axis) for joint in places for axis in axes]
+    return ",".join(["time", *names]) + "\n" + rows(PUPPET.times + start, *places.values())
+
+
+def motive():
+    """Each bone has a rotation before its position."""
+    above = [
+        [f"Skeleton:{joint}" for joint in PLACES for _ in range(7)],
+        (["Rotation"] * 4 + ["Position"] * 3) * len(PLACES),
+    ]
+    header = "".join(f",,{','.join(row)}\n" for row in above) + "Frame,Time (Seconds)" + ",X,Y,Z,W,X,Y,Z" * len(PLACES)
+    bones = [np.column_stack([np.ones((45, 4)), place]) for place in PLACES.values()]
+    return f"Format Version,1.23,Take Name,a\n\n{header}\n{rows(np.arange(45), PUPPET.times, *bones)}"
+
+
+def vicon():
+    """Each name stands once, above its X."""
+    header = "".join(f",Anna:{joint},," for joint in PLACES) + "\ntime" + ",X,Y,Z" * len(PLACES)
+    return f"Trajectories\n{header}\ns{',m' * 3 * len(PLACES)}\n{rows(PUPPET.times, *PLACES.values())}"
+
+
+LAYOUTS = {
+    "axis first": table(PLACES, "{axis}_{joint}").upper(),
+    "a rig called X Bot": table(PLACES, "X_Bot:{joint}.{axis}"),
+    "Motive": motive(),
+    "Vicon": vicon(),
+    "a repeated column that is not used": table(PLACES | {"Eye": PLACES["Head"], "eye": PLACES["Head"]}),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_positions(read, layout):
+    assert_allclose(read("a.csv", LAYOUTS[layout]).points, PUPPET.expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("rename", [("Arm", "Arm01"), ("Hand", "Hand.001")])
+def test_numbered_bones(read, rename):
+    text = PUPPET.bvh().replace("Shoulder", "Collar").replace(*rename)
+    assert_allclose(read("a.bvh", text).points, PUPPET.expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("up", [1, -1])
+def test_a_flat_table_without_elbows_knows_which_way_is_up(read, up):
+    flat = {name: PLACES[name][:, :2] * [1, up] for name in ("LeftArm", "RightArm", "LeftHand", "RightHand")}
+    assert_allclose(read("a.csv", table(flat, axes="xy")).points[..., 2], PUPPET.expected[..., 2], atol=1e-4)
+
+
+def test_angles_in_columns_named_like_positions_are_refused(read):
+    random = np.random.default_rng(0)
+    angles = {
+        name: 20 * np.sin(np.outer(PUPPET.times, random.uniform(2, 6, 3)) + random.normal(size=3)) for name in PLACES
+    }
+    with pytest.raises(InputError, match="bones change length"):
+        read("a.csv", table(angles))
+
+
+@pytest.mark.parametrize(("start", "noted"), [(0, False), (0.04, False), (1, True), (1.7e9, False)])
+def test_a_time_that_starts_late_gets_a_note(read, start, noted):
+    assert ["--audio-delay -1." in note for note in read("a.csv", table(PLACES, start=start)).notes] == [True] * noted
+
+
+def messages(lead):
+    """The arms' publisher takes turns with a gripper's."""
+    for step, angles in enumerate(ANGLES):
+        yield ",".join(map(str, [*lead(step * 40_000_000), *JOINTS, *angles, *[0.0] * 4]))
+        yield ",".join(map(str, [*lead(step * 40_000_000 + 5), "gripper", 0.5]))
+
+
+ROS1_HEADER = "%time,field.header.seq,field.header.frame_id,field.name0,field.position0"
+ECHOES = {
+    "rostopic": [ROS1_HEADER, *messages(lambda time: (1_700_000_000 * 10**9 + time, 7, ""))],
+    "ros2 topic": list(messages(lambda time: (1_700_000_000 + time // 10**9, time % 10**9, "base"))),
+}
+
+
+@pytest.mark.parametrize("echo", ECHOES)
+def test_an_echoed_topic(tmp_path, echo):
+    (tmp_path / "a.urdf").write_text(TWO_ARMS)
+    (tmp_path / "echo.csv").write_text("\n".join(ECHOES[echo]))
+    (tmp_path / "plain.csv").write_text(f"time,{','.join(JOINTS)}\n{rows(np.arange(30) * 0.04, ANGLES)}")
+    echoed, plain = (read_motion(tmp_path / name, urdf=tmp_path / "a.urdf") for name in ("echo.csv", "plain.csv"))
+    assert_allclose(echoed.times, plain.times, atol=1e-5)
+    assert_allclose(echoed.points, plain.points, atol=1e-6)
