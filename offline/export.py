@@ -14,7 +14,7 @@ from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.networks.network import Network
 
-TOLERANCE = 1e-4
+TOLERANCE = 1e-5
 OPSET = 17
 
 

@@ -72,6 +72,8 @@ class Storage(ABC):
             if number in wanted:
                 counts[number] += 1
                 yield wanted[number], time, data
+        if after_damage and not self.cut_short:
+            self._damage.add((latest - first) / NANOSECONDS)
         self._lost |= {number: lost for number, count in counts.items() if (lost := self._promised[number] - count) > 0}
 
     def notes(self) -> list[str]:

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 from typing import TextIO
 
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
+from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.table import MAX_COLUMNS, MISSING, NUMBER, Header, parse_number, split_rows
 from evaluator_ros.files.text import read_line
 
@@ -54,7 +55,12 @@ class EchoedTable:
         time = number(cells[0]) if self._first_name else number(cells[0]) + number("".join(cells[1:2])) / 1e9
         rest = cells[self._first_name or BEFORE_NAMES :]
         names = list(takewhile(_is_name, rest))
-        return {"time": time} | dict(zip(names, map(number, rest[len(names) :]), strict=False))
+        numbers = list(dropwhile(lambda cell: not cell, reversed(rest[len(names) :])))[
+            ::-1
+        ]  # less a spreadsheet's padding
+        if names and len(numbers) % len(names):  # positions, and perhaps velocities and efforts
+            raise InputError(f"line {line} has {len(numbers)} numbers for the {len(names)} joints {listing(names)}.")
+        return {"time": time} | dict(zip(names, map(number, numbers), strict=False))
 
 
 def _is_message(cells: list[str]) -> bool:

@@ -75,7 +75,7 @@ def test_all_beyond_the_damage_is_read_and_any_loss_is_noted(bag, share, junk):
 
 
 @settings(max_examples=12)
-@given(back=st.integers(1, 6000), junk=st.binary(min_size=1, max_size=4))
+@given(back=st.integers(1, 6000), junk=st.binary(min_size=1, max_size=4) | st.just(bytes(4096)))
 def test_a_damaged_index_loses_nothing_silently(bag, back, junk):
     path, data = bag
     path.write_bytes((data[:-back] + junk + data[len(data) - back + len(junk) :])[: len(data)])
