@@ -16,4 +16,10 @@ def now(node: Node) -> float:
 
 def steady_timer(node: Node, seconds: float, callback: Callable[[], None]) -> Timer:
     """A timer that runs on while a simulation is paused."""
-    return node.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def tick() -> None:
+        if timer in node.timers:  # the executor may still hold a tick of one that was destroyed
+            callback()
+
+    timer = node.create_timer(seconds, tick, clock=Clock(clock_type=ClockType.STEADY_TIME))
+    return timer

@@ -9,7 +9,6 @@ from evaluator_ros.cli.parallel import parallel
 from evaluator_ros.cli.signs.options import add_training_arguments
 from evaluator_ros.offline.signs.recipes import CLASSIC, LETTER_FOLDS, LETTER_RECIPES, with_epochs
 from evaluator_ros.printing import note, print_json, print_table
-from evaluator_ros.workers import in_order
 
 MODELS = (*CLASSIC, *reversed(LETTER_RECIPES))  # the best comes last
 
@@ -28,6 +27,7 @@ def run(options: argparse.Namespace) -> None:
     from joblib import delayed
 
     from evaluator_ros.offline.signs.letters import PAPER_ACCURACY, read_letters, run_fold
+    from evaluator_ros.workers import in_order
 
     letters, recipes = read_letters(options.letters), with_epochs(LETTER_RECIPES, options.epochs)
     asked = list(dict.fromkeys(options.recipe or ["best"]))
