@@ -30,7 +30,7 @@ $(BIN)/python:
 .venv/.all: $(BUILD_INPUTS) | $(BIN)/python
 	$(PIP) install --quiet torch==$(TORCH)+cpu 2>/dev/null || \
 		$(PIP) install torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu
-	$(PIP) install --editable '.[ros,thesis,train,simulate,signs,cluster,dev]'
+	$(PIP) install --editable '.[ros,thesis,train,simulate,signs,animation,video,cluster,dev]'
 	touch .venv/.ros $@
 
 demo: .venv/.ros

@@ -9,7 +9,7 @@ from scipy.interpolate import interp1d
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
-from evaluator_ros.body.robot import ON_HEAD
+from evaluator_ros.body.parts import ON_HEAD
 from evaluator_ros.core.signals.motion import HANDS, POINTS, Motion
 from evaluator_ros.files.motion import read_motion
 from evaluator_ros.offline.simulator import actor

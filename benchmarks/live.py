@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import rclpy
-from _pepper import Pepper, argument_parser, evaluator_node, publishers, running, stamped, start_ros
+from _pepper import TYPES, Pepper, argument_parser, evaluator_node, publishers, running, stamped, start_ros
 
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.messages.stamps import to_seconds
@@ -21,13 +21,13 @@ from evaluator_ros.msg import GestureScore
 WARM_UP = 5  # seconds
 EMPTY_NODE = """
 import rclpy
-from sensor_msgs.msg import JointState
+from {package}.msg import {kind}
 from evaluator_ros.msg import AudioChunk
 
 rclpy.init()
 node = rclpy.create_node("empty")
 node.create_subscription(AudioChunk, "audio", lambda message: None, 500)
-node.create_subscription(JointState, "joint_states", lambda message: None, 500)
+node.create_subscription({kind}, "{topic}", lambda message: None, 500)
 rclpy.spin(node)
 """
 
@@ -36,8 +36,10 @@ def peak_megabytes(process):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
 
 
-def measure(node, shared, hertz, seconds):
-    events, topics, scores = Pepper(shared, hertz).serialized(), publishers(node), []
+def measure(node, shared, motion_topic, hertz, seconds):
+    events, topics, scores = Pepper(shared, hertz).serialized(motion_topic), publishers(node, motion_topic), []
+    package, _, kind = TYPES[motion_topic].split("/")
+    empty_node = EMPTY_NODE.format(package=package, kind=kind, topic=motion_topic)
     # They wait in its queue until the end, each with the time at which it came.
     listener = node.create_subscription(
         GestureScore,
@@ -46,7 +48,7 @@ def measure(node, shared, hertz, seconds):
         4900,
     )
     with ExitStack() as stack:
-        children = {"empty node": running("-c", EMPTY_NODE), "Evaluator": evaluator_node(shared)}
+        children = {"empty node": running("-c", empty_node), "Evaluator": evaluator_node(shared)}
         processes = {name: psutil.Process(stack.enter_context(child).pid) for name, child in children.items()}
         while min(publisher.get_subscription_count() for publisher in topics.values()) < len(processes):
             time.sleep(0.05)
@@ -57,7 +59,7 @@ def measure(node, shared, hertz, seconds):
             if due > WARM_UP + seconds:
                 break
             time.sleep(max(start + due - time.time(), 0))
-            if topic == "joint_states":  # the audio of a moment is sent before its joints are
+            if topic == motion_topic:  # the audio of a moment is sent before its joints are
                 sent.append((start + due, time.time()))
             topics[topic].publish(stamped(data, start + due))
         usage = {name: (process.cpu_percent(), peak_megabytes(process)) for name, process in processes.items()}
@@ -73,7 +75,7 @@ def measure(node, shared, hertz, seconds):
     ends, arrivals = np.transpose([(to_seconds(s.header.stamp) + (WINDOW_REACH + 1) / FPS, at) for s, at in scores])
     counted = (ends > start + WARM_UP) & (ends < stamps[-1])
     delays = 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
-    print(f"\nJoints at {hertz} Hz for {seconds} s; load average {os.getloadavg()[0]:.1f}")
+    print(f"\n{motion_topic} at {hertz} Hz for {seconds} s; load average {os.getloadavg()[0]:.1f}")
     for name, (cpu, megabytes) in usage.items():
         print(f"{name:11} {cpu:5.1f} % of a core ({cpu / usage['empty node'][0]:.2f})  {megabytes:4.0f} MB at most")
     median, p99, most = np.percentile(delays, [50, 99, 100])
@@ -84,10 +86,11 @@ def main():
     parser = argument_parser(__doc__)
     parser.add_argument("--seconds", type=int, default=100, help="at most 230; the verdict is dearest at 90")
     parser.add_argument("--hertz", type=int, nargs="+", default=[100, 1000])
+    parser.add_argument("--motion", choices=["joint_states", "tf"], default="joint_states", help="tf needs tf2_msgs")
     options = parser.parse_args()
     node = start_ros("benchmark")
     for hertz in options.hertz:
-        measure(node, options.shared, hertz, options.seconds)
+        measure(node, options.shared, options.motion, hertz, options.seconds)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.pipeline.driver import check_lengths, frame_together
+from evaluator_ros.core.pipeline.driver import WRONG_RATE, check_lengths, frame_together
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.mono import full_scale, to_mono
 from evaluator_ros.core.signals.motion import HEAD, Motion
@@ -75,7 +75,7 @@ def score_motions(
     loaded, samples = load_model(model), _as_mono(audio)
     check_rate(rate)
     for motion in motions:
-        check_lengths(len(samples) / rate, motion.seconds, "fps")
+        check_lengths(len(samples) / rate, motion.seconds, WRONG_RATE.format("fps"))
     seen = [_for_model(motion, loaded) for motion in motions]
     paired = frame_together(loaded.spec, [samples], int(rate), seen)
     return [score_frames(Session(loaded), frames.blocks(), motion) for frames, motion in zip(paired, seen, strict=True)]

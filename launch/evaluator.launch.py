@@ -20,7 +20,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from evaluator_ros.cli.dashboard import DEFAULT_PORT
+from evaluator_ros.core.signals.motion import BODY
 from evaluator_ros.messages.audio_types import info_topic
+from evaluator_ros.messages.frames import POSE_TOPICS
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC
 from evaluator_ros.ros.parameters import PARAMETERS
 
@@ -133,4 +135,5 @@ def recorded_topics(given: dict[str, str], pushed_namespace: str) -> list[str]:
     namespace = PurePosixPath("/", pushed_namespace, given["namespace"])
     audio = str(namespace / given["audio_topic"])
     inputs = [audio, info_topic(audio), given["joint_states_topic"], "robot_description", "speaking"]
+    inputs += ["tf", "tf_static", *(f"{POSE_TOPICS}/{point}" for point in BODY)]
     return [str(namespace / topic) for topic in (*inputs, SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC, "/diagnostics")]

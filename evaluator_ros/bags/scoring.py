@@ -1,7 +1,8 @@
 """Scores a bag as the live node would have, or reports the scores logged in it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -15,20 +16,25 @@ from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.storage import Topic
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import State
+from evaluator_ros.core.pipeline.driver import check_lengths
 from evaluator_ros.core.pipeline.evaluation import Progress, make_result
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.core.verdict.wording import TOLD_LOST
 from evaluator_ros.errors import InputError
+from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.audio_types import READERS, AudioFormat
 from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.messages.motion_sources import MotionSources
 from evaluator_ros.messages.scores import GESTURE_SCORE
 
 STEP_SECONDS, STEP_MESSAGES = 10.0, 50_000  # scored at once, at most
 
-Handlers = Mapping[Topic, Callable[[str, Any, float], None]]
+Handler = Callable[[str, Any, float], None]
+Handlers = Mapping[Topic, Handler]
+Messages = Iterator[tuple[Topic, Any, float]]
 
 
 def score_bag(
@@ -44,12 +50,21 @@ def score_bag(
     return result, list(result.notes)
 
 
-def score_bag_in(session: Session, path: Path, urdf: Path | None, links: Sequence[str], options: BagOptions) -> Result:
+def score_bag_in(
+    session: Session,
+    path: Path,
+    urdf: Path | None,
+    links: Sequence[str],
+    options: BagOptions,
+    sound: Path | None = None,
+) -> Result:
+    """`sound` is a file that takes the place of the bag's audio, and starts with its motion."""
     with open_bag(path) as bag:
         logged = topics.of_type(bag, [GESTURE_SCORE])
-        needed = {"audio": list(READERS), "joint states": [JOINT_STATE]}
-        lacking = [name for name, types in needed.items() if not topics.of_type(bag, types)]
-        if options.score_topic or (logged and lacking):
+        has_motion = topics.of_type(bag, [JOINT_STATE]) or topics.find_poses(bag) or topics.find_transforms(bag, "tf")
+        needed = {"audio": sound or topics.of_type(bag, READERS), "joint states, TF or poses": has_motion}
+        lacking = [name for name, found in needed.items() if not found]
+        if options.score_topic or (logged and lacking and not sound):
             result = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
         elif lacking:
             raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
@@ -57,37 +72,72 @@ def score_bag_in(session: Session, path: Path, urdf: Path | None, links: Sequenc
             audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
             robot = read_urdf(urdf, session.model.spec.points, links) if urdf else None
             feed = Feed(session, robot, links, audio_format, options.audio_delay)
-            result = _replay(bag, feed, _connect(bag, feed, options))
+            motion = _connect_motion(bag, feed.motion, options)
+            if sound:
+                result = _replay(feed, motion, _with_sound(bag.messages(motion), open_audio(sound), feed, options))
+            else:
+                handlers = {**_connect_audio(bag, feed, options), **motion}
+                result = _replay(feed, handlers, bag.messages(handlers))
         return replace(result, notes=(*bag.notes(), *result.notes))
 
 
-def _connect(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
+def _connect_audio(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
     audio = topics.find_audio(bag, options.audio_topic)
-    joints = topics.of_type(bag, [JOINT_STATE])
     info = topics.find_audio_info(bag, audio[0])
-    # A running node would already have had the format and the URDF, which a recorder may catch late.
-    if first_info := bag.first(info):
+    if first_info := bag.first(info):  # a running node would already have had it, but a recorder may catch it late
         feed.on_audio_info("", first_info, 0.0)
-    descriptions = [] if feed.live.body else topics.find_description(bag, options.description_topic)
-    if first_description := bag.first(descriptions):
-        feed.on_description("", first_description, 0.0)
-    if not feed.live.body:
-        raise InputError(feed.description_fault or "the bag has no robot description. Give the URDF with --urdf.")
-    roles = (
-        (audio, feed.on_audio),
-        (info, feed.on_audio_info),
-        (descriptions, feed.on_description),
-        (topics.choose(joints, options.joint_states_topic, "--joint-states-topic"), feed.on_joints),
-        (topics.find_speaking(bag, options.speaking_topic), feed.on_speaking),
+    speaking = topics.find_speaking(bag, options.speaking_topic)
+    return _handlers((audio, feed.on_audio), (info, feed.on_audio_info), (speaking, feed.on_speaking))
+
+
+def _connect_motion(bag: Bag, motion: MotionSources, options: BagOptions) -> Handlers:
+    """The best source that the bag has. Its URDF and its static frames count from its start."""
+    joints, poses, moving = (
+        topics.of_type(bag, [JOINT_STATE]),
+        topics.find_poses(bag),
+        topics.find_transforms(bag, "tf"),
     )
+    descriptions = topics.find_description(bag, options.description_topic) if joints and not motion.robot else []
+    if first_description := bag.first(descriptions):
+        motion.on_description("", first_description, 0.0)
+    if joints and motion.robot and not (motion.robot.struts and (poses or moving)):
+        chosen = topics.choose(joints, options.joint_states_topic, "--joint-states-topic")
+        return _handlers((descriptions, motion.on_description), (chosen, motion.on_joints))
+    if poses:
+        return _handlers(*((chosen, partial(motion.on_pose, point)) for point, chosen in poses.items()))
+    if not moving:
+        raise InputError(motion.description_fault or "the bag has no robot description. Give the URDF with --urdf.")
+    for _, message, _ in bag.messages(topics.find_transforms(bag, "tf_static")):
+        motion.on_static_transforms("", message, 0.0)
+    return _handlers((moving, motion.on_transforms))
+
+
+def _handlers(*roles: tuple[topics.Topics, Handler]) -> Handlers:
     return {topic: handle for chosen, handle in roles for topic in chosen}
 
 
-def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> Result:
+def _with_sound(messages: Messages, audio: Audio, feed: Feed, options: BagOptions) -> Messages:
+    """Plays the file beside the messages, from the first one on."""
+    blocks, start, played, arrival = audio.blocks(), None, 0, 0.0
+    for topic, message, arrival in messages:
+        yield topic, message, arrival
+        start = arrival if start is None else start
+        while played / audio.rate < arrival - start + 1 and (samples := next(blocks, None)) is not None:
+            feed.live.add_audio(samples, audio.rate, 0.0, arrival)  # each block is queued behind the last
+            played += len(samples)
+    check_lengths(
+        audio.seconds,
+        arrival - (start or 0.0),
+        "They must start together, but for --audio-delay.",
+        abs(options.audio_delay),
+    )
+
+
+def _replay(feed: Feed, handlers: Handlers, messages: Messages) -> Result:
     live, steps, last_step = feed.live, [], -inf
     faults: dict[str, None] = {}  # in the order in which they came
     with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
-        for count, (topic, message, arrival) in enumerate(bag.messages(handlers), 1):
+        for count, (topic, message, arrival) in enumerate(messages, 1):
             handlers[topic](topic.type_name, message, arrival)
             if live.pace.multiple:
                 raise InputError(feed.pace_fault())
@@ -96,8 +146,10 @@ def _replay(bag: Bag, feed: Feed, handlers: Handlers) -> Result:
                 faults |= dict.fromkeys(feed.warnings())
                 last_step = arrival
                 bar.update(STEP_SECONDS)
-    faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.description_fault])
-    motion_fault, tracked = feed.motion_fault(), live.tracked()
+    faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.motion.description_fault, feed.motion.note()])
+    motion_fault, tracked = feed.motion.fault(), live.tracked()
+    if not live.body:
+        raise InputError(motion_fault)
     windows, utterances = Progress.join([*steps, live.finish()])
     windows = windows[windows["state"] != State.WARMING_UP]
     if feed.decoding_fault and not utterances:

@@ -1,12 +1,16 @@
 """Finds the topics of a bag that play each role."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from evaluator_ros.bags.bag import Bag
 from evaluator_ros.bags.storage import Topic
+from evaluator_ros.body.names import find_pair, find_part, name_hands
+from evaluator_ros.body.skeleton import HAND_NAMES, HEADS
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.audio_types import ARRAY_READERS, AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING
+from evaluator_ros.messages.frames import POSE, TRANSFORMS
 
 # One name may stand for several `Topic`s: in a ROS 1 bag, publishers may word one definition differently.
 Topics = list[Topic]
@@ -55,6 +59,19 @@ def find_description(bag: Bag, wanted: str) -> Topics:
 def find_speaking(bag: Bag, wanted: str) -> Topics:
     flags = of_type(bag, [SPEAKING])
     return choose(flags if wanted else _called(flags, "speaking"), wanted, "--speaking-topic")
+
+
+def find_transforms(bag: Bag, name: str) -> Topics:
+    """Those called tf or tf_static. ROS 1 had an older type for them."""
+    return _called(of_type(bag, [TRANSFORMS, "tf/msg/tfMessage"]), name)
+
+
+def find_poses(bag: Bag) -> dict[str, Topics]:
+    """For each point, the topic that is named after it, such as /left_wrist/pose."""
+    candidates = of_type(bag, [POSE])
+    plain = {re.sub(r"pose(s|_?stamped)?", "", topic.name, flags=re.IGNORECASE): topic.name for topic in candidates}
+    named = name_hands(find_pair(plain, HAND_NAMES)) | {"head": find_part(plain, HEADS) or ""}
+    return {point: [one for one in candidates if one.name == plain[name]] for point, name in named.items() if name}
 
 
 def listing(topics: Sequence[Topic]) -> str:

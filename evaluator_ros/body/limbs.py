@@ -1,7 +1,7 @@
 """Finds a robot's arms and head by its build. Names only help: they settle what a limb is where they say so."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -28,6 +28,7 @@ KINDS = {
 TRUNK = re.compile(r"torso|chest|trunk|^body|^base(_link|_footprint)?$", re.IGNORECASE)
 FINGER = re.compile(r"finger|thumb|index|grip(?!per_palm)|jaw|claw|knuckle|eye", re.IGNORECASE)
 FINGER_SHARE = 0.5  # of a limb's length, which whatever branches off it as a finger falls short of
+LONGEST_FINGER = 0.35  # metres, even on a limb that starts at the origin of a map
 ALIKE = 0.15  # the share by which the lengths of two limbs of a pair may differ
 SHORTEST_LONE_ARM = 0.15  # metres; a shorter limb with no name and no twin may well hold a camera
 NEXT_TO_NOTHING = 0.02  # metres
@@ -57,15 +58,33 @@ def find_hands(tree: Tree, limbs: Sequence[Limb]) -> tuple[str, ...]:
     arms = [limb for limb in limbs if limb.kind == "arm" or (not limb.kind and _is_built_as_arm(tree, limb, limbs))]
     pairs = [pair for pair in combinations(arms, 2) if _are_twins(*pair) or {arm.side for arm in pair} == {*SIDES}]
     if pairs:
-        pair = max(pairs, key=lambda pair: (pair[0].kind, tree.place(pair[0].links[0])[2]))
+        pair = max(
+            pairs,
+            key=lambda pair: (
+                pair[0].kind,
+                all(named_hand(arm.links[-1:]) for arm in pair),
+                tree.place(pair[0].links[0])[2],
+            ),
+        )
         return tuple(_hand(tree, arm) for arm in sorted(pair, key=lambda arm: _rightness(tree, arm)))
     lone = [arm for arm in arms if arm.kind or arm.length >= SHORTEST_LONE_ARM]
     return (_hand(tree, max(lone, key=lambda arm: (arm.kind, arm.length))),) if lone else ()
 
 
-def find_head(tree: Tree) -> str:
+def named_hand(links: Sequence[str]) -> str:
+    """The one of these whose name is most like a hand's. Empty if none is."""
+    for side in (*SIDES, ""):
+        with suppress(InputError):  # two with as good a name
+            if named := find_part(links, HAND_NAMES, side):
+                return named
+    return ""
+
+
+def find_head(tree: Tree, among: Iterable[str]) -> str:
     """The outermost moving link of that name, or else a fixed one. Empty if there is none."""
-    heads = [link for link in tree.attachments if "head" in link.casefold() and not FINGER.search(link)]
+    heads = [
+        link for link in among if link in tree.attachments and "head" in link.casefold() and not FINGER.search(link)
+    ]
     driven = [link for link in heads if tree[link].source]
     return max(driven, key=lambda link: len(tree.lineage(link))) if driven else min(heads, key=len, default="")
 
@@ -131,8 +150,14 @@ def _limbs(tree: Tree, base: str, links: list[str]) -> Iterator[Limb]:
 
 def _is_long(tree: Tree, link: str, limb_length: float) -> bool:
     """Whether a branch is more than a finger."""
-    reach = max(tree.distance(tree[link].parent, each) for each in tree.beyond(link))
-    return reach >= FINGER_SHARE * limb_length or bool(re.search("head|neck|shoulder", link, re.IGNORECASE))
+    is_named = bool(re.search("head|neck|shoulder", link, re.IGNORECASE))
+    return is_named or _reach(tree, link) >= min(FINGER_SHARE * limb_length, LONGEST_FINGER)
+
+
+def _reach(tree: Tree, link: str) -> float:
+    """Along the bones from its parent to its farthest end, which is the same in any pose."""
+    onward = max((_reach(tree, child) for child in tree.children[link]), default=0.0)
+    return tree.distance(tree[link].parent, link) + onward
 
 
 def _is_built_as_arm(tree: Tree, limb: Limb, limbs: Sequence[Limb]) -> bool:
@@ -158,8 +183,4 @@ def _rightness(tree: Tree, arm: Limb) -> tuple[int, float]:
 def _hand(tree: Tree, arm: Limb) -> str:
     """Of the links that the arm's last joint carries, the one named as a hand, or else the farthest."""
     links = tree.rigid_with(arm.links[-1])
-    for side in (*SIDES, ""):
-        with suppress(InputError):  # two with as good a name
-            if named := find_part(links, HAND_NAMES, side):
-                return named
-    return max(links, key=lambda link: tree.distance(links[0], link))
+    return named_hand(links) or max(links, key=lambda link: tree.distance(links[0], link))

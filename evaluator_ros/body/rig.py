@@ -7,7 +7,7 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.chain import AXES, Chain, Joint, placement
-from evaluator_ros.body.robot import ON_HEAD
+from evaluator_ros.body.parts import ON_HEAD
 from evaluator_ros.body.skeleton import SURVEYED_POSES, BodyFrame, find_landmarks
 
 

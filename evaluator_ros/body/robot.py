@@ -13,15 +13,14 @@ import numpy as np
 
 from evaluator_ros.arrays import BoolArray, FloatArray
 from evaluator_ros.body.chain import Chain, Joint, placement
-from evaluator_ros.body.limbs import find_hands, find_head, find_limbs, mount, struts, way_onwards
-from evaluator_ros.body.names import OPTION, SIDES, look_up, name_hands, side_of
+from evaluator_ros.body.limbs import find_limbs, mount, struts, way_onwards
+from evaluator_ros.body.names import OPTION, SIDES, side_of
+from evaluator_ros.body.parts import ON_HEAD, find_parts
 from evaluator_ros.body.tree import Attachment, Tree
 from evaluator_ros.core.pipeline.kinematics import Kinematics
 from evaluator_ros.core.timing.degrees import PAST_A_TURN
 from evaluator_ros.errors import InputError, listing
 
-# Metres from the head's joint. Its point is the nose, which lies off both the nodding and the turning axis.
-ON_HEAD = {"head": (0.1, 0.0, 0.05), "left_ear": (0.0, 0.07, 0.05), "right_ear": (0.0, -0.07, 0.05)}
 BENDING = 0.5  # the sine of the angle between a limb and the axis of a joint that bends it, and does not spin it
 
 
@@ -73,20 +72,10 @@ class Robot(Kinematics):
 
 def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], links: Sequence[str] = ()) -> Robot:
     """The robot with those of `points` that it has. `links` names the hands, or the head if only that is wanted."""
-    chosen, limbs = look_up(links, list(tree.rest), "link"), find_limbs(tree)
-    wants_arms, wants_head = bool(set(points) - ON_HEAD.keys()), bool(set(points) & ON_HEAD.keys())
-    if len(chosen) > 1 + wants_arms:
-        raise InputError(f"{OPTION} takes one or two hands, or one head, but got {listing(chosen)}.")
-    hands = name_hands(chosen or find_hands(tree, limbs)) if wants_arms else {}
-    head = (find_head(tree) if wants_arms or not chosen else chosen[0]) if wants_head else ""
-    if not (tips := list(hands.values()) or [head] * bool(head)):
-        parts = " and no ".join(["arm"] * wants_arms + ["head"] * wants_head)
-        raise InputError(
-            f"no {parts} was found; the limbs end in {listing(one.links[-1] for one in limbs)}. Set {OPTION}."
-        )
-    body = mount(tree, limbs, tips[0]) if len(tips) == 1 else _fork(*map(tree.lineage, tips))
-    frame = placement(-tree.place(body))
-    if len(tips) == 2 and (not chosen or tuple(map(side_of, tips)) == SIDES):
+    limbs = find_limbs(tree)
+    hands, head, body = find_parts(tree, limbs, points, links)
+    tips, frame = list(hands.values()), placement(-tree.place(body))
+    if len(tips) == 2 and (not links or tuple(map(side_of, tips)) == SIDES):
         frame = _facing(tree.place(tips[0]) - tree.place(tips[1])) @ frame
 
     ways: dict[str, tuple[str, list[Attachment]]] = {}  # each point's link, and the way out to it
@@ -95,7 +84,7 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], 
             ways[point.replace("hand", name)] = link, _way(tree, frame, body, link)
         way = _way(tree, frame, body, hand)
         # A link that the user names in the middle of an arm is meant to leave out the joints from there on.
-        ways[point] = hand, way if chosen and tree.children[hand] else _past_the_bends(tree, way, hand)
+        ways[point] = hand, way if links and tree.children[hand] else _past_the_bends(tree, way, hand)
     if head:
         neck, axes = _way(tree, frame, mount(tree, limbs, head), head), (frame @ tree.rest[head])[:3, :3]
         if not hands or any(attachment.source for attachment in neck):
@@ -108,7 +97,7 @@ def build_robot(tree: Tree, drives: Mapping[str, Drive], points: Sequence[str], 
     of_arms = tuple(dict.fromkeys(joint for arm in by_arm for joint in arm))
     joints = tuple(dict.fromkeys(of_arms + _needed_joints(wanted)))
     arms = tuple(filter(None, [len(by_arm[0]), len(of_arms) - len(by_arm[0])])) if hands else ()
-    if not joints or (hands and not of_arms and chosen):
+    if not joints or (hands and not of_arms and links):
         raise InputError(
             f"no joint moves {listing(tracked.values())} relative to {body}. Set {OPTION} to links that move."
         )
@@ -138,12 +127,6 @@ def _arm(tree: Tree, body: str, hand: str) -> tuple[str, str]:
     places = np.array(list(map(tree.place, links)))
     along = np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1).cumsum()
     return links[0], links[np.abs(along - along[-1] / 2).argmin()]
-
-
-def _fork(left: list[str], right: list[str]) -> str:
-    if left[0] != right[0]:
-        raise InputError(f"no joints connect {left[-1]} with {right[-1]}.")
-    return [link for link, other in zip(left, right, strict=False) if link == other][-1]
 
 
 def _facing(right_to_left: FloatArray) -> FloatArray:

@@ -30,6 +30,7 @@ HEAD_DIRECTION = (0.5, 0.0, 0.7)
 # Every axis may be up (cameras have y down), but y and z get the benefit of the doubt.
 UP_AXES = {(0, 1, 0): 0.6, (0, 0, 1): 0.5, (0, -1, 0): 0.0, (0, 0, -1): 0.0, (1, 0, 0): 0.0, (-1, 0, 0): 0.0}
 
+HANDEDNESS = {1: 0.25, -1: 0.0}  # likewise: axes are left-handed if they put the hands and the nose behind the back
 METRES_PER_UNIT = (1.0, 0.01, 0.001)
 SHOULDER_WIDTHS = (0.16, 0.8)  # metres, from a small robot to a giant
 USUAL_SHOULDER_WIDTH = 0.36  # metres; sets the scale of skeletons in any other unit
@@ -90,6 +91,15 @@ def find_landmarks(names: Sequence[str], points: Sequence[str], links: Sequence[
     return Landmarks(shoulders, tracked, directions, bones)
 
 
+def find_loose_points(names: Sequence[str], points: Sequence[str], links: Sequence[str]) -> dict[str, str]:
+    """The joint behind each of `points`, if there is nothing but hands and a head. Otherwise empty."""
+    if len(names) > len(BODY) or any(_find_clue(names, part, paired=True) for part in (SHOULDERS, ELBOWS)):
+        return {}
+    hands = name_hands(look_up(links[:2], names, "joint") or find_pair(names, HAND_NAMES))
+    found = hands | {"head": find_part(names, HEADS) or ""}
+    return {point: found[point] for point in points if found.get(point)}
+
+
 def _find_clue(names: Sequence[str], spellings: Sequence[str], paired: bool) -> tuple[str, ...]:
     try:
         single = None if paired else find_part(names, spellings)
@@ -100,10 +110,11 @@ def _find_clue(names: Sequence[str], spellings: Sequence[str], paired: bool) -> 
 
 @dataclass(frozen=True)
 class BodyFrame:
-    """What a recording leaves unsaid: its up axis, and its shoulder width in its own unit."""
+    """What a recording leaves unsaid: its up axis, its shoulder width in its own unit, and its handedness."""
 
     up: tuple[int, int, int]
     width: float
+    forward: int = 1  # -1 for left-handed axes, as Unity's and Unreal's are
 
     @classmethod
     def survey(cls, landmarks: Landmarks, positions: FloatArray) -> "BodyFrame | None":
@@ -122,10 +133,13 @@ class BodyFrame:
             points = frame.points(sample)
             units = np.nan_to_num(points / (np.linalg.norm(points, axis=2, keepdims=True) + 1e-9))
             tilt = np.median(np.abs((sample[:, 0] - sample[:, 1]) @ frame.up)) / frame.width
-            return float((units.mean(axis=0) * directions).sum() - 4 * tilt + UP_AXES[frame.up])
+            return float(
+                (units.mean(axis=0) * directions).sum() - 4 * tilt + UP_AXES[frame.up] + HANDEDNESS[frame.forward]
+            )
 
         # Poses from video may be flat, and an axis along which a body has no extent is not up.
-        return max((cls(up, width) for up in UP_AXES if np.abs(up) @ _has_extent(sample)), key=likeness)
+        ups = [up for up in UP_AXES if np.abs(up) @ _has_extent(sample)]
+        return max((cls(up, width, forward) for up in ups for forward in HANDEDNESS), key=likeness)
 
     @property
     def metres_per_unit(self) -> float:
@@ -147,7 +161,9 @@ class BodyFrame:
             low, high = PLAUSIBLE_WIDTHS
             seen = (width > low * self.width) & (width < high * self.width)
             left_a, left_b = across / width
-            points = np.stack([a * left_b - b * left_a, a * left_a + b * left_b, height * sign]).astype(np.float32)
+            points = np.stack(
+                [(a * left_b - b * left_a) * self.forward, a * left_a + b * left_b, height * sign]
+            ).astype(np.float32)
             seen = seen & (np.abs(points).max(axis=0) < FARTHEST_REACH * self.width * self.metres_per_unit)
         return np.where(seen, points, np.float32(np.nan)).T
 

@@ -2,17 +2,16 @@
 
 import argparse
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from evaluator_ros.bags.options import add_bag_arguments, bag_options
-from evaluator_ros.cli.options import add_force_argument, add_model_argument, add_motion_arguments
+from evaluator_ros.cli.options import add_force_argument, add_model_argument, add_motion_arguments, add_person_argument
 from evaluator_ros.cli.parallel import add_parallel_arguments
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.core.verdict.wording import clock
 from evaluator_ros.errors import InputError
-from evaluator_ros.files.audio import AUDIO_SUFFIXES
+from evaluator_ros.files.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
 from evaluator_ros.files.output import IsOurs, check_outputs
 from evaluator_ros.files.pairs import PairRow, read_pairs
 from evaluator_ros.files.recording import Recording
@@ -23,11 +22,16 @@ BAG_SUFFIXES = (".mcap", ".db3", ".db3-wal", ".bag", ".active", ".zstd", ".yaml"
 
 
 def add_input_arguments(parser: argparse.ArgumentParser, pairs_help: str) -> None:
-    parser.add_argument("source", nargs="?", type=Path, metavar="AUDIO|BAG", help="an audio file, or a ROS bag")
-    parser.add_argument("motion", nargs="?", type=Path, metavar="MOTION", help="BVH, SMPL-X .npz or CSV")
+    parser.add_argument(
+        "source", nargs="?", type=Path, metavar="AUDIO|VIDEO|BAG", help="a sound file, a video or a ROS bag"
+    )
+    parser.add_argument(
+        "motion", nargs="?", type=Path, metavar="MOTION", help="BVH, SMPL-X, FBX, glTF, CSV, a video or a bag"
+    )
     parser.add_argument("--pairs", type=Path, metavar="PAIRS.csv", help=f"{pairs_help}: columns audio and motion")
     add_model_argument(parser)
     add_motion_arguments(parser)
+    add_person_argument(parser)
     add_bag_arguments(parser)
     add_parallel_arguments(parser)
     add_force_argument(parser)
@@ -38,32 +42,36 @@ def open_inputs(
 ) -> list[PairRow]:
     """The rows of the table, if one is given. Refuses outputs that are inputs, or among the other files `read`."""
     if bool(options.source) == bool(options.pairs):
-        raise InputError("give AUDIO and MOTION, or a BAG, or --pairs PAIRS.csv.")
+        raise InputError("give AUDIO and MOTION, a VIDEO, a BAG, or --pairs PAIRS.csv.")
     table = options.pairs or (
         options.source if options.source.suffix.lower() == ".csv" and not options.motion else None
     )
-    rows = read_pairs(table, urdf=options.urdf, fps=options.fps, links=options.links) if table else []
-    rows = [replace(row, recording=replace(row.recording, audio_delay=options.audio_delay)) for row in rows]
+    reading = {name: getattr(options, name) for name in ("urdf", "fps", "links", "audio_delay", "person")}
+    rows = read_pairs(table, **reading) if table else []
     inputs = [options.source, options.motion, options.pairs, options.urdf, Path(options.model), *read]
     inputs += {path for row in rows for path in (row.recording.audio, row.recording.motion, row.recording.urdf)}
-    if (
-        options.source
-        and (bag := options.source.parent if options.source.name == "metadata.yaml" else options.source).is_dir()
-    ):
-        inputs += (file for file in bag.iterdir() if file.suffix.lower() in BAG_SUFFIXES)
+    for path in filter(None, (options.source, options.motion)):
+        if (bag := path.parent if path.name == "metadata.yaml" else path).is_dir():
+            inputs += (file for file in bag.iterdir() if file.suffix.lower() in BAG_SUFFIXES)
     check_outputs(outputs, inputs, options.force)
     return rows
 
 
 def score_one(options: argparse.Namespace, session: Session) -> Result:
-    if options.motion:
-        reading = options.urdf, options.fps, tuple(options.links), options.audio_delay
-        return Recording(options.source, options.motion, *reading).score(session)
-    if options.source.suffix.lower() in AUDIO_SUFFIXES:
+    motion = options.motion or options.source
+    if motion.suffix.lower() in VIDEO_SUFFIXES or (options.motion and not _is_bag(motion)):
+        reading = options.urdf, options.fps, tuple(options.links), options.audio_delay, options.person
+        return Recording(options.source, motion, *reading).score(session)
+    if motion.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{options.source} is audio: give its motion file after it.")
     from evaluator_ros.bags.scoring import score_bag_in
 
-    return score_bag_in(session, options.source, options.urdf, options.links, bag_options(options))
+    sound = options.source if options.motion else None
+    return score_bag_in(session, motion, options.urdf, options.links, bag_options(options), sound)
+
+
+def _is_bag(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in BAG_SUFFIXES
 
 
 def print_result(result: Result) -> None:

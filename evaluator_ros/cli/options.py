@@ -17,6 +17,11 @@ def add_motion_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--links", nargs="+", default=[], metavar="NAME", help="the hands, if their names are unusual")
 
 
+def add_person_argument(parser: argparse.ArgumentParser) -> None:
+    text = "whom to follow in a video, counted from the left (default: whoever is seen most)"
+    parser.add_argument("--person", type=positive_integer, default=0, metavar="N", help=text)
+
+
 def add_force_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace files that are not earlier outputs, but no input")
 

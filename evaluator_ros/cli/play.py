@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from evaluator_ros.cli.node import add_ros_arguments
-from evaluator_ros.cli.options import add_motion_arguments
+from evaluator_ros.cli.options import add_motion_arguments, add_person_argument
 from evaluator_ros.core.signals.motion import BODY, PARTS
 from evaluator_ros.printing import note
 
@@ -12,9 +12,10 @@ TAIL_SECONDS = 2.5  # for the last windows to be scored, before the node finds i
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("audio", type=Path, help="the speech")
-    parser.add_argument("motion", type=Path, help="a CSV of joint angles or positions, a BVH, or an SMPL-X .npz")
+    parser.add_argument("audio", type=Path, help="the speech, or a video")
+    parser.add_argument("motion", type=Path, nargs="?", help="any motion file (default: the video)")
     add_motion_arguments(parser)
+    add_person_argument(parser)
     parser.add_argument("--part", choices=PARTS, help="read this part alone (default: both)")
     add_ros_arguments(parser)
 
@@ -28,7 +29,8 @@ def run(options: argparse.Namespace) -> None:
     from evaluator_ros.ros.script import Script, pause, scripted_node
     from evaluator_ros.ros.spin import spin
 
-    recording = Recording(options.audio, options.motion, options.urdf, options.fps, tuple(options.links))
+    files = options.audio, options.motion or options.audio
+    recording = Recording(*files, options.urdf, options.fps, tuple(options.links), person=options.person)
     performance = open_performance(recording, PARTS.get(options.part, BODY))
     if not performance.description:
         note("No --urdf: the columns are published as joints, and the node needs a description from elsewhere.")

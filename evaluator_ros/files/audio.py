@@ -15,21 +15,8 @@ from evaluator_ros.core.signals.mono import full_scale, to_mono
 from evaluator_ros.core.signals.speech_stream import MOST_CHANNELS, check_rate
 from evaluator_ros.errors import InputError, naming
 
-AUDIO_SUFFIXES = (
-    ".wav",
-    ".flac",
-    ".ogg",
-    ".opus",
-    ".mp3",
-    ".aif",
-    ".aiff",
-    ".m4a",
-    ".aac",
-    ".mp4",
-    ".mov",
-    ".webm",
-    ".mkv",
-)
+VIDEO_SUFFIXES = (".mp4", ".mov", ".webm", ".mkv")
+AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".m4a", ".aac", *VIDEO_SUFFIXES)
 CONTAINERS = "wav,w64,flac,ogg,mp3,aiff,aac,mov,matroska,caf,au"  # and no playlist, which would open other files
 BLOCK_SECONDS = 30
 LARGEST_BLOCK = 2**22  # samples, counting every channel
@@ -114,23 +101,31 @@ def _survey(path: Path, *_version: int) -> Audio:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+def open_container(path: Path) -> Iterator[Any]:
     import av
 
     # Before version 19, a title that is not UTF-8 raises an error unless it is told not to.
     any_tags: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-    with naming(path), path.open("rb") as file:
+    with path.open("rb") as file:
         try:
             container = av.open(file, "r", options={"format_whitelist": CONTAINERS}, **any_tags)
         except av.FFmpegError:
-            raise InputError(f"this is not audio that can be read: use one of {', '.join(AUDIO_SUFFIXES)}") from None
-        with container:
-            if not container.streams.audio:
-                raise InputError("it holds no audio")
-            try:
-                yield container, container.streams.audio[0]
-            except av.FFmpegError as error:
-                raise InputError(f"it is damaged: {error.strerror}") from None
+            raise InputError(
+                f"this is not audio or video that can be read: use one of {', '.join(AUDIO_SUFFIXES)}"
+            ) from None
+        try:
+            with container:
+                yield container
+        except av.FFmpegError as error:
+            raise InputError(f"it is damaged: {error.strerror}") from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+    with naming(path), open_container(path) as container:
+        if not container.streams.audio:
+            raise InputError("it holds no audio")
+        yield container, container.streams.audio[0]
 
 
 def _samples(frame: Any, channels: int) -> FloatArray:

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.body.robot import ON_HEAD, Drive, Robot
+from evaluator_ros.body.parts import ON_HEAD
+from evaluator_ros.body.robot import Drive, Robot
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.core.timing.degrees import DEGREE, MOST_DEGREES, PAST_A_TURN
 from evaluator_ros.errors import InputError, listing, naming

@@ -9,8 +9,12 @@ from evaluator_ros.body.robot import Robot
 from evaluator_ros.body.urdf import MAX_CHARACTERS, parse_urdf
 from evaluator_ros.core.signals.motion import HANDS, Motion
 from evaluator_ros.errors import InputError, listing, naming
+from evaluator_ros.files.audio import VIDEO_SUFFIXES
 from evaluator_ros.files.bvh import read_bvh
+from evaluator_ros.files.fbx import read_fbx
+from evaluator_ros.files.gltf import read_gltf
 from evaluator_ros.files.joint_table import read_robot_motion
+from evaluator_ros.files.loose_table import head_pose_columns
 from evaluator_ros.files.number_table import open_number_table
 from evaluator_ros.files.position_table import position_columns, read_positions
 from evaluator_ros.files.smplx import read_smplx
@@ -19,9 +23,11 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 SKELETON_READERS: dict[str, Callable[[Path, Sequence[str], float | None, Sequence[str]], Motion]] = {
     ".bvh": read_bvh,
     ".npz": read_smplx,
+    ".fbx": read_fbx,
+    **dict.fromkeys((".glb", ".gltf", ".vrma"), read_gltf),
     **dict.fromkeys(TABLE_SUFFIXES, read_positions),
 }
-MOTION_SUFFIXES = tuple(SKELETON_READERS)
+MOTION_SUFFIXES = (*SKELETON_READERS, *VIDEO_SUFFIXES)
 MAX_BYTES = 16 * 10**9
 
 
@@ -32,11 +38,12 @@ def read_motion(
     urdf: Path | str | None = None,
     fps: float | None = None,
     links: Sequence[str] = (),
+    person: int = 0,
 ) -> Motion:
     """Those of `points` that the body has, in its frame, with times that start at 0.
 
     `urdf` is for tables of joint angles; other files ignore it. `fps` overrides the file's own rate. `links` names
-    the tracked joints or links where their names are unusual.
+    the tracked joints or links where their names are unusual. `person` says whom to follow in a video.
     """
     path = Path(path)
     suffix = path.suffix.lower()
@@ -44,13 +51,17 @@ def read_motion(
     with naming(path):
         if size > MAX_BYTES:
             raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**9} GB.")
-        if suffix not in SKELETON_READERS:
+        if suffix not in MOTION_SUFFIXES:
             raise InputError(f"motion must be one of {', '.join(MOTION_SUFFIXES)}.")
     angles = holds_joint_angles(path, urdf)
     robot = read_urdf(urdf, points, links) if angles and urdf else None
     with naming(path):
         if robot:
             motion = read_robot_motion(path, robot, fps)
+        elif suffix in VIDEO_SUFFIXES:
+            from evaluator_ros.files.video.reader import read_video
+
+            motion = read_video(path, points, person)
         elif not angles:
             motion = SKELETON_READERS[suffix](path, points, fps, links)
         else:
@@ -75,4 +86,4 @@ def holds_joint_angles(path: Path, urdf: Path | str | None) -> bool:
         return False
     with naming(path), open_number_table(path) as table:
         # A skeleton has two shoulders and a hand at least. A robot's log may well have its base's x, y and z.
-        return len(position_columns(table.names)) < (3 if urdf else 1)
+        return len(position_columns(table.names)) < (3 if urdf else 1) and (bool(urdf) or not head_pose_columns(table))

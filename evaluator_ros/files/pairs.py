@@ -10,6 +10,7 @@ from evaluator_ros.files.output import unguarded
 from evaluator_ros.files.recording import Recording, Stretch
 from evaluator_ros.files.table import parse_number, read_records
 
+READING_COLUMNS = ("urdf", "fps", "links", "audio_delay", "person")
 STRETCH_COLUMNS = ("audio_start", "motion_start", "seconds")
 
 
@@ -29,9 +30,11 @@ def read_pairs(
     urdf: Path | None = None,
     fps: float | None = None,
     links: Sequence[str] = (),
+    audio_delay: float = 0.0,
+    person: int = 0,
 ) -> list[PairRow]:
-    """`urdf`, `fps` and `links` serve the rows that have no such cell of their own."""
-    records = read_records(path, ("audio", "motion", *required), ("urdf", "fps", "links", *STRETCH_COLUMNS, *optional))
+    """The settings for reading serve the rows that have no such cell of their own."""
+    records = read_records(path, ("audio", "motion", *required), (*READING_COLUMNS, *STRETCH_COLUMNS, *optional))
     if not records:
         raise InputError(f"{path} has no rows under its header.")
     rows = []
@@ -44,6 +47,10 @@ def read_pairs(
             urdf=_locate(path, cells["urdf"]) if cells.get("urdf") else urdf,
             fps=_number(cells, "fps", where, 0.0) or fps,
             links=tuple(cells["links"].split("|") if cells.get("links") else links),
+            audio_delay=parse_number(cells["audio_delay"], f"{where}, audio_delay")
+            if cells.get("audio_delay")
+            else audio_delay,
+            person=int(_number(cells, "person", where, person)),
         )
         stretch = None
         # `seconds` alone only tells how long a clip is.

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from evaluator_ros.body.skeleton import find_landmarks, survey_positions, unseen_shoulders
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.body.skeleton import find_landmarks, find_loose_points, survey_positions, unseen_shoulders
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.timing.degrees import DEGREE, PAST_A_TURN
 from evaluator_ros.errors import InputError, listing
-from evaluator_ros.files.number_table import open_number_table, split_unit
+from evaluator_ros.files.loose_table import ANGLES, NOTE, head_pose_columns, loose_points, nose_path
+from evaluator_ros.files.number_table import Table, open_number_table, split_unit
 from evaluator_ros.files.samples import Samples
 from evaluator_ros.files.timed_rows import TimedRows
 
@@ -40,26 +43,22 @@ def _columns(names: Sequence[str], pattern: re.Pattern[str]) -> Columns:
 
 def read_positions(path: Path, points: Sequence[str], fps: float | None, links: Sequence[str]) -> Motion:
     with open_number_table(path) as table:
+        if pose := head_pose_columns(table):
+            return _read_head_pose(table, pose, points, fps)
         columns = position_columns(table.names)
+        if tracked := find_loose_points(list(columns), points, links):
+            return _read_loose(table, columns, tracked, fps)
         landmarks = find_landmarks(list(columns), points, links)
         joints = list(dict.fromkeys(landmarks.needed + landmarks.surveyed))
         needed, surveyed = (list(map(joints.index, group)) for group in (landmarks.needed, landmarks.surveyed))
-        axes = "xyz" if any("z" in columns[joint] for joint in joints) else "xy"  # poses from video may be flat
-        if missing := [f"{joint}.{axis}" for joint in joints for axis in axes if axis not in columns[joint]]:
-            raise InputError(f"there is no column for {listing(missing)}.")
-        wanted = [columns[joint][axis] for joint in joints for axis in axes]
-        if repeated := [first for first, *others in wanted if others]:
-            raise InputError(f"two columns are named {table.names[repeated[0]]}.")
-        rows = TimedRows(table, [column for (column,) in wanted], fps)
+        rows, axes = _rows(table, columns, joints, fps)
         places = Samples((len(landmarks.tracked), 3))
         frame = None
         for block in rows.blocks():
-            positions = np.pad(block.reshape(len(block), -1, len(axes)), [(0, 0), (0, 0), (0, 3 - len(axes))])
-            x, y, z = positions[:, 2:].T
-            x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
+            positions = _positions(block, axes, first_tracked=2)
             frame = frame or survey_positions(landmarks, positions[:, surveyed])
             if frame:
-                rows.keep_columns(len(axes) * (max(needed) + 1))
+                rows.keep_columns(axes * (max(needed) + 1))
                 places.add(frame.points(positions[:, needed]))
             else:
                 places.add(np.full((len(block), len(landmarks.tracked), 3), np.nan))
@@ -67,3 +66,45 @@ def read_positions(path: Path, points: Sequence[str], fps: float | None, links: 
     if frame is None:
         raise unseen_shoulders(landmarks)
     return motion.noting(rows.note)
+
+
+def _read_loose(table: Table, columns: Columns, tracked: dict[str, str], fps: float | None) -> Motion:
+    rows, axes = _rows(table, columns, list(tracked.values()), fps)
+    positions = Samples((len(tracked), 3))
+    for block in rows.blocks():
+        positions.add(_positions(block, axes, first_tracked=0))
+    times, places = rows.with_times(positions.array())
+    return Motion(times, loose_points(places, list(tracked)), tracked).noting(rows.note, NOTE)
+
+
+def _read_head_pose(table: Table, columns: dict[str, int], points: Sequence[str], fps: float | None) -> Motion:
+    if "head" not in points:
+        raise InputError("it holds a head's pose, and this model looks only at the hands.")
+    rows, samples = TimedRows(table, list(columns.values()), fps), Samples((len(columns),))
+    for block in rows.blocks():
+        samples.add(block)
+    times, numbers = rows.with_times(samples.array())
+    values = dict(zip(columns, numbers.T, strict=True))
+    if angles := [key for key in ANGLES if key in values]:
+        units = {split_unit(table.names[columns[key]])[1] for key in angles}
+        if "deg" in units or ("rad" not in units and any((np.abs(values[key]) > PAST_A_TURN).any() for key in angles)):
+            values |= {key: DEGREE * values[key] for key in angles}
+    return Motion(times, {"head": nose_path(values)}).noting(rows.note, NOTE)
+
+
+def _rows(table: Table, columns: Columns, joints: Sequence[str], fps: float | None) -> tuple[TimedRows, int]:
+    """Of these joints, and how many axes each has: poses from video may be flat."""
+    axes = "xyz" if any("z" in columns[joint] for joint in joints) else "xy"
+    if missing := [f"{joint}.{axis}" for joint in joints for axis in axes if axis not in columns[joint]]:
+        raise InputError(f"there is no column for {listing(missing)}.")
+    wanted = [columns[joint][axis] for joint in joints for axis in axes]
+    if repeated := [first for first, *others in wanted if others]:
+        raise InputError(f"two columns are named {table.names[repeated[0]]}.")
+    return TimedRows(table, [column for (column,) in wanted], fps), len(axes)
+
+
+def _positions(block: FloatArray, axes: int, first_tracked: int) -> FloatArray:
+    positions = np.pad(block.reshape(len(block), -1, axes), [(0, 0), (0, 0), (0, 3 - axes)])
+    x, y, z = positions[:, first_tracked:].T
+    x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
+    return positions

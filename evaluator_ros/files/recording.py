@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from evaluator_ros.core.model.spec import ModelSpec
-from evaluator_ros.core.pipeline.driver import check_lengths, frame_recording
+from evaluator_ros.core.pipeline.driver import WRONG_RATE, check_lengths, frame_recording
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import Motion
@@ -37,7 +37,7 @@ class Stretch:
 
 @dataclass(frozen=True)
 class Recording:
-    """`urdf`, `fps` and `links` are as for `read_motion`. The audio starts `audio_delay` seconds after the motion."""
+    """The audio starts `audio_delay` seconds after the motion. The other settings are as for `read_motion`."""
 
     audio: Path
     motion: Path
@@ -45,10 +45,13 @@ class Recording:
     fps: float | None = None
     links: tuple[str, ...] = ()
     audio_delay: float = 0.0
+    person: int = 0
 
     def read_motion(self, points: Sequence[str]) -> Motion:
         """On the audio's clock."""
-        motion = read_motion(self.motion, points=points, urdf=self.urdf, fps=self.fps, links=self.links)
+        motion = read_motion(
+            self.motion, points=points, urdf=self.urdf, fps=self.fps, links=self.links, person=self.person
+        )
         if not abs(self.audio_delay) < motion.seconds / 2:
             raise InputError(
                 f"--audio-delay is {self.audio_delay:g} s, but {self.motion} lasts {motion.seconds:.1f} s."
@@ -57,10 +60,11 @@ class Recording:
 
     def check_lengths(self, audio_seconds: float, motion_seconds: float) -> None:
         with naming(f"{self.audio} and {self.motion}"):
-            check_lengths(audio_seconds, motion_seconds, "--fps", abs(self.audio_delay))
+            check_lengths(audio_seconds, motion_seconds, WRONG_RATE.format("--fps"), abs(self.audio_delay))
 
     def score(self, session: Session) -> Result:
         spec = session.model.spec
+        open_audio(self.audio)  # refused now, if it will be: a video's poses take long
         return score_frames(session, *self.take(spec, self.read_motion(spec.points)))
 
     def take(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Take:

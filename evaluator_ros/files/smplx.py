@@ -14,7 +14,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from evaluator_ros.arrays import FloatArray
-from evaluator_ros.body.chain import AXES, Joint, placement
+from evaluator_ros.body.chain import Joint, placement
+from evaluator_ros.body.free import ball_joint, spherical
 from evaluator_ros.body.rig import Bone, Rig
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError, listing
@@ -62,23 +63,13 @@ def read_smplx(path: Path, points: Sequence[str], fps: float | None, links: Sequ
     rig = Rig({name: _bone(*joint) for name, joint in SKELETON.items()}, points, links)
     places = Samples((len(rig.landmarks.tracked), 3))
     for start in range(0, len(rotations), FRAMES_AT_ONCE):
-        places.add(rig.points(_spherical(rotations[start : start + FRAMES_AT_ONCE])[:, rig.columns]))
+        poses = spherical(rotations[start : start + FRAMES_AT_ONCE].astype(np.float32))
+        places.add(rig.points(poses.reshape(len(poses), -1)[:, rig.columns]))
     return Motion(times, places.array(), rig.landmarks.tracked)
 
 
 def _bone(index: int, parent: str | None, offset: tuple[float, float, float]) -> Bone:
-    """A turn about any axis is five about fixed ones: bring z onto that axis, turn about z, and bring it back."""
-    azimuth, polar, angle = range(3 * index, 3 * index + 3)
-    turns = [("z", azimuth, 1), ("y", polar, 1), ("z", angle, 1), ("y", polar, -1), ("z", azimuth, -1)]
-    joints = [Joint("turn", axis=AXES[axis], column=column, gain=gain) for axis, column, gain in turns]
-    return Bone(parent, [Joint(origin=placement(offset)), *joints])
-
-
-def _spherical(vectors: FloatArray) -> FloatArray:
-    """Azimuth, polar angle and length of each joint's rotation vector, as one row a frame."""
-    x, y, z = np.moveaxis(vectors.astype(np.float32), 2, 0)
-    level = np.hypot(x, y)
-    return np.stack([np.arctan2(y, x), np.arctan2(level, z), np.hypot(level, z)], axis=2).reshape(len(vectors), -1)
+    return Bone(parent, [Joint(origin=placement(offset)), *ball_joint(3 * index)])
 
 
 def _rotation_vectors(archive: zipfile.ZipFile) -> FloatArray:

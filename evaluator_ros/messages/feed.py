@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluator_ros.body.robot import Robot
-from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.audio import AudioDecoder
 from evaluator_ros.messages.audio_types import AudioFormat
-from evaluator_ros.messages.joints import Joints
+from evaluator_ros.messages.motion_sources import FLICKER, MotionSources
 
 DESCRIPTION = "std_msgs/msg/String"
 SPEAKING = "std_msgs/msg/Bool"
@@ -22,7 +21,6 @@ CAUSES = {
     State.SILENT: "nobody is speaking",
     State.STILL: "the body is still",
 }
-FLICKER = "the joints flicker between two poses: a second publisher is sending the same joints"
 
 
 class Feed:
@@ -36,12 +34,8 @@ class Feed:
         self.live = LivePipeline(session, audio_delay)
         self.audio_fault = ""  # why there is no audio
         self.decoding_fault = ""  # why the latest audio was of no use
-        self.description_fault = ""  # why the latest description was of no use
-        self._wanted_links = links
+        self.motion = MotionSources(self.live, robot, links)
         self._decoder = AudioDecoder(audio_format)
-        self._description = ""
-        if robot:
-            self.live.set_body(robot)
 
     def on_audio(self, type_name: str, message: Any, arrival: float) -> None:
         try:
@@ -58,20 +52,8 @@ class Feed:
     def on_audio_info(self, _type_name: str, message: Any, _arrival: float) -> None:
         self._decoder.set_info(message)
 
-    def on_joints(self, _type_name: str, joints: Joints, arrival: float) -> None:
-        self.live.add_joints(*joints, arrival)
-
     def on_speaking(self, _type_name: str, message: Any, arrival: float) -> None:
         self.live.set_speaking(bool(message.data), arrival)
-
-    def on_description(self, _type_name: str, message: Any, _arrival: float) -> None:
-        """A description that cannot be used leaves the robot as it was."""
-        try:
-            if message.data != self._description or not self.live.body:
-                self.live.set_body(parse_urdf(message.data, self.live.model.spec.points, self._wanted_links))
-            self._description, self.description_fault = message.data, ""
-        except InputError as error:
-            self.description_fault = f"the robot description cannot be used: {error}"
 
     def set_audio_fault(self, fault: str, decoding: str) -> None:
         self.audio_fault, self.decoding_fault, self.live.has_audio = fault, decoding, not fault
@@ -79,7 +61,7 @@ class Feed:
     def cause(self) -> str:
         """Why the latest window has no score; empty if it has one."""
         if self.live.state == State.NO_MOTION:
-            return self.motion_fault() or "the joint states had a gap"
+            return self.motion.fault() or "the joint states had a gap"
         if self.live.state == State.SILENT and self.live.muted:
             return "the speaking topic is false"
         return self.audio_fault if self.live.state == State.NO_AUDIO else CAUSES.get(self.live.state, "")
@@ -90,17 +72,8 @@ class Feed:
             "Correct channels, sample_rate or sample_format (for a bag, --channels, --sample-rate or --sample-format)."
         )
 
-    def motion_fault(self) -> str:
-        """What keeps the pose from being known just now."""
-        if self.live.body is None:
-            return "no robot description: publish robot_description or set the urdf parameter"
-        missing = self.live.missing_joints()
-        if isinstance(self.live.body, Robot) and len(missing) < len(self.live.body.joints) and self.live.body.struts:
-            return self.live.body.linkage_fault(missing)
-        return f"no joint states for {', '.join(missing)}" if missing else FLICKER if self.live.flickers() else ""
-
     def warnings(self) -> list[str]:
         """Faults in the streams that the user should mend, whether or not there is a score."""
-        gap = 0.0 if self.motion_fault() else abs(self.live.clock_gap())
+        gap = 0.0 if self.motion.fault() else abs(self.live.clock_gap())
         apart = f"audio and joint states are stamped by clocks {gap:.1f} s apart: timing the audio by arrival"
         return [warning for warning, holds in ((apart, gap), (FLICKER, self.live.flickers())) if holds]

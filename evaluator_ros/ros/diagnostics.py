@@ -35,7 +35,10 @@ class Diagnostics:
         new, seconds = totals - self._last_totals, now - self._last_time
         feed, inputs, warnings = self._feed, self._inputs, self._warnings(new)
         # These will not mend by themselves.
-        errors = [*filter(None, [inputs.audio.fault, feed.decoding_fault, feed.description_fault]), *inputs.faults()]
+        errors = [
+            *filter(None, [inputs.audio.fault, feed.decoding_fault, feed.motion.description_fault]),
+            *inputs.faults(),
+        ]
         cause = self._feed.cause()
         if self._feed.live.state in (State.NO_AUDIO, State.NO_MOTION):
             warnings.append(cause)
@@ -48,6 +51,7 @@ class Diagnostics:
             "verdict": verdict.verdict,
             "sentence": verdict.sentence,
             "model": self._feed.live.model.label,
+            "note": feed.motion.note(),
             "links": ", ".join(feed.live.tracked().values()),
             **{f"{name}: {key}": f"{value:.3f}" for name, part in parts.items() for key, value in vars(part).items()},
             "audio type": self._inputs.audio.type_name if self._inputs.audio.publishers else "",
@@ -96,8 +100,8 @@ class Diagnostics:
         warnings = self._feed.warnings()
         if not self._node.get_clock().now().nanoseconds:
             warnings.append("use_sim_time is set, but nothing publishes /clock")
-        if self._inputs.joints.publishers:
-            warnings.append(self._feed.motion_fault())  # even while there is no audio either
+        if self._inputs.joints.publishers or self._feed.motion.has_frames:
+            warnings.append(self._feed.motion.fault())  # even while there is no audio either
         else:
             warnings.append(f"nothing publishes {self._inputs.joints.name}")
         if new["stale messages dropped"]:

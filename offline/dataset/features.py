@@ -1,17 +1,12 @@
 """The frames of many recordings, computed in parallel and cached by the files' content."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from zipfile import BadZipFile
 
-import numpy as np
 from joblib import delayed
 from tqdm import tqdm
 
-from evaluator_ros import __version__
 from evaluator_ros.arrays import RecordArray
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import frame_motion, frame_speech
@@ -21,7 +16,7 @@ from evaluator_ros.core.signals.speech_stream import SpeechFrames
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError, explain
 from evaluator_ros.files.audio import open_audio
-from evaluator_ros.files.output import atomic_output
+from evaluator_ros.files.cache import cached
 from evaluator_ros.files.recording import Recording
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.workers import in_order
@@ -71,7 +66,13 @@ def _speech(path: Path, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] |
 
 
 def _motion(recording: Recording, spec: ModelSpec, cache: Path) -> Sequence[RecordArray] | str:
-    settings = MotionFrames._fields, spec.motion_features, spec.activity, spec.points, recording.fps, recording.links
+    settings = (
+        MotionFrames._fields,
+        spec.motion_features,
+        spec.activity,
+        spec.points,
+        replace(recording, audio=Path(), motion=Path(), urdf=None),
+    )
     files = filter(None, [recording.motion, recording.urdf])
     return _cached(cache, files, settings, lambda: frame_motion(spec, recording.read_motion(spec.points)))
 
@@ -80,19 +81,6 @@ def _cached(
     cache: Path, files: Iterable[Path], settings: object, compute: Callable[[], Sequence[RecordArray]]
 ) -> Sequence[RecordArray] | str:
     try:
-        digest = hashlib.sha256(repr((__version__, settings)).encode())
-        for path in files:
-            with path.open("rb") as file:
-                for block in iter(partial(file.read, 2**20), b""):
-                    digest.update(block)
-        entry = cache / f"{digest.hexdigest()[:32]}.npz"
-        try:
-            with np.load(entry) as stored:
-                return list(stored.values())
-        except (OSError, ValueError, EOFError, BadZipFile):  # not there yet, or damaged
-            arrays = compute()
+        return cached(cache, files, settings, compute)
     except (InputError, OSError) as error:
         return explain(error)
-    with atomic_output(entry) as partial_entry:
-        np.savez(partial_entry, *arrays)
-    return arrays

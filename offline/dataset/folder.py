@@ -10,13 +10,13 @@ from pathlib import Path
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.output import atomic_output, marked_by, write_csv
-from evaluator_ros.files.pairs import STRETCH_COLUMNS, read_pairs
+from evaluator_ros.files.pairs import READING_COLUMNS, STRETCH_COLUMNS, read_pairs
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.offline.dataset.pairing import SHARES, Pair
 
 FORMAT_VERSION = 1
 PAIRS, SUMMARY, FEATURES = "pairs.csv", "dataset.json", "features"
-COLUMNS = ("audio", "motion", *STRETCH_COLUMNS, "label", "speaker", "split", "source", "urdf", "fps", "links")
+COLUMNS = ("audio", "motion", *STRETCH_COLUMNS, "label", "speaker", "split", "source", *READING_COLUMNS)
 IS_SUMMARY = marked_by(rb'"split_by": ')
 
 
@@ -33,7 +33,13 @@ def write_dataset(folder: Path, pairs: Sequence[Pair], split_by: str, seed: int,
         moved = pair.motion.recording
         files = relative[pair.speech.recording.audio], relative[moved.motion]
         stretch = (frames / FPS for frames in (pair.speech_start, pair.motion_start, pair.frames))
-        reading = relative.get(moved.urdf), moved.fps, "|".join(moved.links)
+        reading = (
+            relative.get(moved.urdf),
+            moved.fps,
+            "|".join(moved.links),
+            moved.audio_delay or None,
+            moved.person or None,
+        )
         return (*files, *stretch, pair.label, pair.speech.speaker, pair.split, pair.speech.source, *reading)
 
     summary = {

@@ -9,7 +9,8 @@ from scipy.signal import lfilter
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.chain import Vector
-from evaluator_ros.body.robot import ON_HEAD, Robot
+from evaluator_ros.body.parts import ON_HEAD
+from evaluator_ros.body.robot import Robot
 from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.files.joint_table import JointTable
 from evaluator_ros.offline.simulator.beats import DOWN, NOD, Style, draw_style

@@ -34,7 +34,7 @@ def test_motion_may_add_words_but_not_numbers(tmp_path):
     [
         (["gt_a.npz", "res_a.npz"], "could be the motion of a"),
         (["b.bvh"], "b against a"),
-        (["a.fbx"], "no motion files"),
+        (["a.blend"], "no motion files"),
     ],
 )
 def test_no_match_or_two_are_errors(tmp_path, motion, message):

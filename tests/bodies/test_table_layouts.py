@@ -80,6 +80,57 @@ def test_a_time_that_starts_late_gets_a_note(read, start, noted):
     assert ["--audio-delay -1." in note for note in read("a.csv", table(PLACES, start=start)).notes] == [True] * noted
 
 
+@pytest.mark.parametrize(
+    "axes", [[[-1, 0, 0], [0, 1, 0], [0, 0, 1]], [[0, 0, 100], [-100, 0, 0], [0, 100, 0]]], ids=["Unity", "Unreal"]
+)
+def test_left_handed_axes(read, axes):
+    mirrored = {name: place @ np.transpose(axes) for name, place in PLACES.items()}
+    assert_allclose(read("a.csv", table(mirrored)).points, PUPPET.expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "axes",
+    [
+        np.eye(3),
+        [[0, 100, 0], [0, 0, 100], [100, 0, 0]],
+        [[0, -1, 0], [0, 0, 1], [1, 0, 0]],
+        [[0, 1, 0], [-1, 0, 0], [0, 0, 1]],
+    ],
+    ids=["ROS", "y up, in centimetres", "Unity", "turned"],
+)
+def test_wrists_alone(read, axes):
+    hands = np.array([[0.3, 0.2, 1.1], [0.3, -0.2, 1.1]]) + 0.1 * np.sin(5 * PUPPET.times)[:, None, None] * [1, 0, 0.5]
+    wrists = dict(zip(("LeftWrist", "RightWrist"), (hands @ np.transpose(axes)).swapaxes(0, 1), strict=True))
+    motion = read("a.csv", table(wrists))
+    assert_allclose(motion.points, hands, atol=1e-4)
+    assert "own motion could not be removed" in motion.notes[0]
+
+
+NOD = 0.4 * np.sin(5 * PUPPET.times)
+FLAT, HALF = 0 * NOD, NOD / 2
+HEAD_POSES = {
+    "x,y,z,qx,qy,qz,qw": (FLAT, FLAT, FLAT, FLAT, np.sin(HALF), FLAT, np.cos(HALF)),
+    "Head.pos.x,Head.pos.y,Head.pos.z,Head.rot.w,Head.rot.x,Head.rot.y,Head.rot.z": (
+        FLAT,
+        FLAT + 1.6,
+        FLAT,
+        np.cos(HALF),
+        np.sin(HALF),
+        FLAT,
+        FLAT,
+    ),
+    "roll,pitch,yaw": (FLAT, NOD, FLAT),
+    "head_yaw,head_pitch,head_roll": (FLAT, np.degrees(NOD), FLAT),
+}
+
+
+@pytest.mark.parametrize("header", HEAD_POSES)
+def test_a_heads_pose_alone(read, header):
+    nose = read("a.csv", f"time,{header}\n{rows(PUPPET.times, *HEAD_POSES[header])}", points=["head"]).paths["head"]
+    expected = np.column_stack([0.1 * np.cos(NOD) + 0.05 * np.sin(NOD), FLAT, 0.05 * np.cos(NOD) - 0.1 * np.sin(NOD)])
+    assert_allclose(nose - nose[0], expected - expected[0], atol=1e-5)
+
+
 def messages(lead):
     """The arms' publisher takes turns with a gripper's."""
     for step, angles in enumerate(ANGLES):

@@ -17,8 +17,9 @@ cmake_minimum_required(VERSION 3.20)
 project({package})
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
-rosidl_generate_interfaces({package} {messages} DEPENDENCIES builtin_interfaces std_msgs)
+rosidl_generate_interfaces({package} {messages} DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
 ament_package()
 """
 PACKAGE_XML = """<package format="3"><name>{package}</name><version>0.0.0</version><description>Tests</description>
@@ -26,13 +27,16 @@ PACKAGE_XML = """<package format="3"><name>{package}</name><version>0.0.0</versi
 <member_of_group>rosidl_interface_packages</member_of_group></package>"""
 
 
+PACKAGES = AUDIO_PACKAGES | {"tf2": {"tf2_msgs/msg/TFMessage": ["geometry_msgs/TransformStamped[] transforms"]}}
+
+
 def environment_with(origin, cache):
-    """The variables under which a process finds one entry of AUDIO_PACKAGES."""
+    """The variables under which a process finds one entry of PACKAGES."""
     ros = Path(find_spec("rosidl_adapter").origin).parents[4]
-    digest = hashlib.sha256(repr((AUDIO_PACKAGES[origin], sys.version, ros)).encode()).hexdigest()[:12]
+    digest = hashlib.sha256(repr((PACKAGES[origin], sys.version, ros)).encode()).hexdigest()[:12]
     prefix = cache / f"{origin}-{digest}"
     if not prefix.exists():
-        _build(AUDIO_PACKAGES[origin], ros, cache / f"{origin}-{os.getpid()}", prefix)
+        _build(PACKAGES[origin], ros, cache / f"{origin}-{os.getpid()}", prefix)
     paths = {"PYTHONPATH": prefix / "python", "LD_LIBRARY_PATH": prefix / "lib"}
     return {name: os.pathsep.join(filter(None, [str(path), ENVIRONMENT.get(name)])) for name, path in paths.items()}
 

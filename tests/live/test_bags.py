@@ -166,7 +166,7 @@ def test_several_topics_are_listed_and_one_can_be_chosen(tmp_path):
 
 
 def test_what_a_bag_lacks_is_named(tmp_path):
-    with pytest.raises(InputError, match=r"no joint states, only /audio"):
+    with pytest.raises(InputError, match=r"no joint states, TF or poses, only /audio"):
         score(write_ros2(tmp_path / "deaf", voice(SCENE, span=(0, 1))))
     bag = write_ros2(tmp_path / "bag", ENCODINGS["Int16MultiArray"].traffic(SCENE) + joints(SCENE))
     with pytest.raises(InputError, match="--urdf"):

@@ -15,9 +15,10 @@ import pytest
 pytest.importorskip("rclpy")
 
 from diagnostic_msgs.msg import DiagnosticStatus
+from framed import as_poses, as_tf
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from message_packages import environment_with
+from message_packages import PACKAGES, environment_with
 from processes import Process
 from rcl_interfaces.srv import DescribeParameters
 from rclpy.qos import qos_profile_sensor_data
@@ -42,7 +43,7 @@ def packages(request):
     """Built in the background, while the first tests run."""
     cache = request.config.cache.mkdir("messages")
     with ThreadPoolExecutor(2) as pool:
-        yield {origin: pool.submit(environment_with, origin, cache) for origin in AUDIO_PACKAGES}
+        yield {origin: pool.submit(environment_with, origin, cache) for origin in PACKAGES}
         pool.shutdown(cancel_futures=True)
 
 
@@ -302,15 +303,30 @@ def test_a_bad_setting_gets_one_clear_message(parameters, words, tmp_path):
 ONE_OF_EACH_TYPE = {name: one for name, one in ENCODINGS.items() if "AudioStamped" not in name or "float32" in name}
 
 
+def publishing(robot, traffic, environment, path, pace=0):
+    rows = [(pace * (one.arrival - T0), one.topic[1:], one.type_name, one.serialized().hex()) for one in traffic]
+    path.write_text(json.dumps(rows))
+    program = sys.executable, Path(__file__).with_name("publish_messages.py")
+    return Process(robot.node.get_namespace(), path, program=program, environment=environment)
+
+
 def score_over_topics(robot, encoding, environment, path):
     traffic = encoding.traffic(SCENE)
-    path.write_text(json.dumps([(one.topic[1:], one.type_name, one.serialized().hex()) for one in traffic]))
-    program = sys.executable, Path(__file__).with_name("publish_messages.py")
     robot.stop_clock_at_start(URDF)
-    with Process(robot.node.get_namespace(), path, program=program, environment=environment):
+    with publishing(robot, traffic, environment, path):
         robot.until_reported("audio messages", str(len(traffic) - len(encoding.info)))
         robot.move(SCENE)
     return robot.mean_score()
+
+
+@pytest.mark.parametrize("source", [as_tf, as_poses])
+def test_tf_or_poses_alone_score_as_the_file_does(source, packages, tmp_path):
+    environment, traffic = packages["tf2"].result(), in_order(voice(SCENE, arrival=lambda _: T0) + source(SCENE))
+    with stand(environment) as robot, publishing(robot, traffic, environment, tmp_path / "a.json", pace=1):
+        robot.until(
+            lambda: any(T0 + SCENE.seconds - 0.5 < to_seconds(one.header.stamp) < T0 + 60 for one in robot.scores)
+        )
+        assert robot.mean_score() == pytest.approx(from_file(SCENE).verdict.score, abs=0.02)
 
 
 @pytest.mark.parametrize("built_here", [False, True], ids=["ROS's own and ours", "other projects'"])

@@ -1,7 +1,7 @@
 """Messages as robots send them, and two ways to score them without ROS: as the node does, and from a bag."""
 
 import io
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import av
@@ -16,6 +16,7 @@ from evaluator_ros.bags.message_types import known_types
 from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.scoring import score_bag
 from evaluator_ros.core.pipeline.evaluation import Progress
+from evaluator_ros.core.signals.motion import BODY
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.model_file import load_model
@@ -243,9 +244,12 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
     handlers = {
         "/audio": feed.on_audio,
         "/audio_info": feed.on_audio_info,
-        "/joint_states": feed.on_joints,
+        "/joint_states": feed.motion.on_joints,
         "/speaking": feed.on_speaking,
-        "/robot_description": feed.on_description,
+        "/tf": feed.motion.on_transforms,
+        "/tf_static": feed.motion.on_static_transforms,
+        **{f"/poses/{point}": partial(feed.motion.on_pose, point) for point in BODY},
+        "/robot_description": feed.motion.on_description,
     }
     live, steps, notes, tick = feed.live, [], set(), np.inf
     for arrival, topic, type_name, message in ordered(traffic):
@@ -259,7 +263,7 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
         handlers[topic](type_name, message, arrival)
     windows, utterances = Progress.join([*steps, live.finish()])
     notes |= {f"{name}: {count}" for name, count in live.counts.items()}
-    return Result(live.model.label, live.session.summary(), windows, utterances), sorted(notes)
+    return Result(live.model.label, live.session.summary(), windows, utterances, live.tracked()), sorted(notes)
 
 
 def write_ros2(path, traffic, storage="MCAP", compression="NONE"):

@@ -14,6 +14,7 @@ from evaluator_ros.errors import InputError
 
 LENGTH_SLACK_SECONDS = 2.0
 LENGTH_SLACK_SHARE = 0.1
+WRONG_RATE = "If they belong together, give the motion's true frame rate with {}."
 
 
 class Driver:
@@ -73,11 +74,8 @@ def frame_together(
     return (Frames.pair(speech, frame_motion(spec, motion)) for motion in motions)
 
 
-def check_lengths(audio_seconds: float, motion_seconds: float, rate_option: str, offset: float = 0.0) -> None:
+def check_lengths(audio_seconds: float, motion_seconds: float, advice: str, offset: float = 0.0) -> None:
     """Lengths far apart mean a wrong frame rate or the wrong file, and a score of that would mislead."""
     slack = offset + max(LENGTH_SLACK_SECONDS, LENGTH_SLACK_SHARE * max(audio_seconds, motion_seconds))
     if abs(audio_seconds - motion_seconds) > slack:
-        raise InputError(
-            f"the audio lasts {audio_seconds:.1f} s but the motion {motion_seconds:.1f} s. "
-            f"If they belong together, give the motion's true frame rate with {rate_option}."
-        )
+        raise InputError(f"the audio lasts {audio_seconds:.1f} s but the motion {motion_seconds:.1f} s. {advice}")

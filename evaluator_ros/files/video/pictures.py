@@ -1,0 +1,48 @@
+"""A video's pictures, on the clock of its sound."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from evaluator_ros.arrays import FloatArray
+from evaluator_ros.errors import InputError
+from evaluator_ros.files.audio import open_audio, open_container
+
+SHORTEST_STEP = 1 / 31  # seconds; pictures that come sooner are skipped
+LONGEST_SIDE = 960  # pixels
+THUMBNAIL_STEP = 16
+CUT = 22.0  # the mean change of a thumbnail's bytes
+
+
+class Picture(NamedTuple):
+    time: float  # seconds from the first sample of its sound, or else from the first picture
+    pixels: FloatArray  # RGB bytes, upright
+    follows_cut: bool
+
+
+def read_pictures(path: Path) -> Iterator[Picture]:
+    with open_container(path) as container:
+        if not container.streams.video:
+            raise InputError("it holds no video")
+        stream, origin = container.streams.video[0], open_audio(path).origin if container.streams.audio else None
+        stream.thread_type = "AUTO"
+        latest, thumbnail = -np.inf, np.empty(0)
+        with tqdm(
+            desc="poses", total=round((container.duration or 0) / 1e6) or None, unit=" s", disable=None, leave=False
+        ) as bar:
+            for frame in container.decode(stream):
+                origin = frame.time if origin is None else origin
+                if frame.time is None or frame.time - origin < max(latest + SHORTEST_STEP, 0):
+                    continue
+                latest, shrink = frame.time - origin, min(LONGEST_SIDE / max(frame.width, frame.height), 1)
+                width = frame.width * float(stream.sample_aspect_ratio or 1)
+                pixels = frame.to_ndarray(
+                    width=round(width * shrink), height=round(frame.height * shrink), format="rgb24"
+                )
+                pixels = np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+                last, thumbnail = thumbnail, pixels[::THUMBNAIL_STEP, ::THUMBNAIL_STEP].astype(float)
+                yield Picture(latest, pixels, last.shape != thumbnail.shape or np.abs(thumbnail - last).mean() > CUT)
+                bar.update(int(latest) - bar.n)
