@@ -43,11 +43,15 @@ def score_files(
     urdf: str | Path | None = None,
     fps: float | None = None,
     links: Sequence[str] = (),
+    audio_delay: float = 0.0,
+    person: int = 0,
     model: str | Path | Model = "default",
 ) -> Result:
-    """Score an audio file against a BVH, SMPL-X, position CSV, or joint-angle CSV with its `urdf`."""
+    """Score an audio file against a motion file or a video. The options are those of `evaluator score`."""
     loaded = load_model(model)
-    recording = Recording(Path(audio), Path(motion), Path(urdf) if urdf else None, fps, tuple(links))
+    recording = Recording(
+        Path(audio), Path(motion), Path(urdf) if urdf else None, fps, tuple(links), audio_delay, person
+    )
     return recording.score(Session(loaded))
 
 

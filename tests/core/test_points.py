@@ -1,4 +1,4 @@
-"""A body is named points, each known or unknown by itself, and they all come in through one entry."""
+"""A body is named points, each known or unknown by itself."""
 
 from dataclasses import replace
 
@@ -7,17 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from performances import MOTION_FPS, RATE, Performance
+from performances import RATE
 
-from evaluator_ros.api import InputError, Motion, load_model, score_arrays, score_motions
+from evaluator_ros.api import InputError, Motion, score_motions
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import frame_motion
-from evaluator_ros.core.pipeline.kinematics import Markers
-from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.core.signals.features import MOTION_FEATURES
 from evaluator_ros.core.signals.motion import HANDS, HEAD, POINTS
 from evaluator_ros.core.signals.motion_stream import MotionStream
-from evaluator_ros.core.verdict.session import Session
 
 TIMES = np.arange(150) / 30
 PATHS = {name: np.sin(np.outer(TIMES, [1, 2, 3]) + number) for number, name in enumerate(POINTS)}
@@ -74,19 +71,3 @@ def test_a_model_gets_only_its_own_points():
 def test_a_wrong_name_or_shape_is_refused(points):
     with pytest.raises(InputError, match="shaped"):
         Motion(TIMES, points)
-
-
-@pytest.mark.parametrize("together", [True, False])
-def test_stamped_points_score_live_as_they_do_from_arrays(together):
-    played, start, live = Performance(seconds=12), 1000.0, LivePipeline(Session(load_model()))
-    live.set_body(Markers({name: name for name in HANDS}))
-    live.add_audio(played.audio(), RATE, start, start)
-    for number, hands in enumerate(played.hands()):
-        time, points = start + number / MOTION_FPS, dict(zip(HANDS, hands, strict=True))
-        for message in [points] if together else [{name: place} for name, place in points.items()]:
-            live.add_points(message, time, time)
-            live.advance(time)
-    live.finish()
-    expected = score_arrays(played.audio(), RATE, played.hands(), MOTION_FPS).verdict
-    found = live.session.summary()
-    assert (found.score, found.synchrony) == pytest.approx((expected.score, expected.synchrony), abs=0.01)

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-import numpy as np
-
 from evaluator_ros.arrays import BoolArray, FloatArray
 
 
@@ -19,15 +17,3 @@ class Kinematics(Protocol):
 
     def points(self, positions: FloatArray) -> FloatArray:
         """Shaped (samples, points, 3), from (samples, joints). An unknown joint loses only the points that it moves."""
-
-
-class Markers(Kinematics):
-    """A body that reports its points themselves, in metres in its frame. Each coordinate stands for a joint."""
-
-    def __init__(self, tracked: Mapping[str, str]) -> None:
-        self.tracked, self.joints = tracked, tuple(f"{point}.{axis}" for point in tracked for axis in "xyz")
-        self.wraps = self.bounded = np.zeros(len(self.joints), bool)
-        self.arms = ()
-
-    def points(self, positions: FloatArray) -> FloatArray:
-        return positions.reshape(len(positions), -1, 3)

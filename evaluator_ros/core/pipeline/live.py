@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from evaluator_ros.arrays import FloatArray
@@ -90,11 +90,6 @@ class LivePipeline:
             # Of several publishers, the one that has the first joint sets the clock.
             if mended is not None and (joints[0] or not stamp or self._fits_clock(joints, values, mended, arrival)):
                 self._add_pose(joints, values, mended, arrival)
-
-    def add_points(self, points: Mapping[str, Sequence[float]], stamp: float, arrival: float) -> None:
-        """Any of the points of a body of `Markers`, in metres in its frame."""
-        names = [f"{point}.{axis}" for point in points for axis in "xyz"]
-        self.add_joints(names, [float(value) for place in points.values() for value in place], stamp, arrival)
 
     def set_speaking(self, speaking: bool, arrival: float) -> None:
         now = self._move_to(arrival)

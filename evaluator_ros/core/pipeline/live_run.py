@@ -4,11 +4,13 @@ import math
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
+
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.driver import Driver
 from evaluator_ros.core.pipeline.evaluation import Evaluation, Progress
-from evaluator_ros.core.pipeline.kinematics import Kinematics, Markers
+from evaluator_ros.core.pipeline.kinematics import Kinematics
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.core.timing.audio_clock import JITTER, AudioClock
 from evaluator_ros.core.timing.grid import FPS
@@ -32,10 +34,9 @@ class Run:
     def set_body(self, body: Kinematics | None) -> None:
         self._body = body
         self._driver.motion.paths.clear()
-        kinematics = body or Markers({})
-        self.joints = JointStream(
-            kinematics.joints, kinematics.wraps, kinematics.bounded, kinematics.arms, self._counts
-        )
+        none = np.zeros(0, bool)
+        layout = (body.joints, body.wraps, body.bounded, body.arms) if body else ((), none, none, ())
+        self.joints = JointStream(*layout, self._counts)
 
     def add_audio(self, samples: FloatArray, rate: int, stamp: float | None, now: float, lead: float) -> None:
         start = self.audio_clock.place(len(samples) / rate, None if stamp is None else stamp - lead, now - lead)

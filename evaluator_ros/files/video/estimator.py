@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.files.video.weights import pose_weights
@@ -129,13 +130,6 @@ def _run(interpreter: Any, image: FloatArray, outputs: int) -> list[FloatArray]:
 
 def _crop(picture: FloatArray, region: Region, size: int) -> FloatArray:
     """The region at this size, from 0 to 1, and black beyond the picture."""
-    for axis, centre in enumerate(region.centre[::-1]):
-        places, last = centre + ((np.arange(size) + 0.5) / size - 0.5) * region.size - 0.5, picture.shape[axis] - 1
-        below = np.floor(places).astype(int)
-        shares = np.array([1 - places % 1, places % 1], np.float32) * ((places > -1) & (places < last + 1))
-        near, far = (
-            picture.take((below + step).clip(0, last), axis) * shares[step].reshape(-1, *[1] * (2 - axis))
-            for step in (0, 1)
-        )
-        picture = near + far
-    return picture / np.float32(255)
+    box = (*(region.centre - region.size / 2), *(region.centre + region.size / 2))
+    cropped = Image.fromarray(picture).transform((size, size), Image.Transform.EXTENT, box, Image.Resampling.BILINEAR)
+    return np.asarray(cropped) / np.float32(255)

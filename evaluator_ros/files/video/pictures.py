@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from tqdm import tqdm
 
 from evaluator_ros.arrays import FloatArray
@@ -30,6 +31,7 @@ def read_pictures(path: Path) -> Iterator[Picture]:
         stream, origin = container.streams.video[0], open_audio(path).origin if container.streams.audio else None
         stream.thread_type = "AUTO"
         latest, thumbnail = -np.inf, np.empty(0)
+        converter = VideoReformatter()  # or each frame would set up its own
         with tqdm(
             desc="poses", total=round((container.duration or 0) / 1e6) or None, unit=" s", disable=None, leave=False
         ) as bar:
@@ -39,9 +41,9 @@ def read_pictures(path: Path) -> Iterator[Picture]:
                     continue
                 latest, shrink = frame.time - origin, min(LONGEST_SIDE / max(frame.width, frame.height), 1)
                 width = frame.width * float(stream.sample_aspect_ratio or 1)
-                pixels = frame.to_ndarray(
-                    width=round(width * shrink), height=round(frame.height * shrink), format="rgb24"
-                )
+                pixels = converter.reformat(
+                    frame, round(width * shrink), round(frame.height * shrink), "rgb24"
+                ).to_ndarray()
                 pixels = np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
                 last, thumbnail = thumbnail, pixels[::THUMBNAIL_STEP, ::THUMBNAIL_STEP].astype(float)
                 yield Picture(latest, pixels, last.shape != thumbnail.shape or np.abs(thumbnail - last).mean() > CUT)
