@@ -54,9 +54,8 @@ def main():
             if tables := sorted((shared / "corpus/pats").glob(f"{video.stem}_*.csv")):
                 theirs = score(tables[0].with_suffix(".flac"), tables[0])[0]
                 pairs.append((own, theirs))
-            print(
-                f"{video.stem:24}  {seconds:<7.0f}  {seconds / took:<15.1f}  {megabytes:<4.0f}  {own:<9.3f}  {theirs:.3f}"
-            )
+            speed = seconds / took
+            print(f"{video.stem:24}  {seconds:<7.0f}  {speed:<15.1f}  {megabytes:<4.0f}  {own:<9.3f}  {theirs:.3f}")
     print("Mean synchrony: {:.3f} from the videos, {:.3f} from their tables".format(*np.mean(pairs, axis=0)))
 
 

@@ -9,3 +9,4 @@ FloatArray = NDArray["np.floating[Any]"]
 IntArray = NDArray["np.integer[Any]"]
 BoolArray = NDArray[np.bool_]
 RecordArray = NDArray[Any]
+Pixels = NDArray[np.uint8]  # RGB, shaped (height, width, 3)

@@ -59,7 +59,7 @@ class Audio:
             if (sought := first / self.rate - WARM_UP) > 0:
                 container.seek(int((self.origin + sought) / stream.time_base), stream=stream)
             place = None if sought > 0 else 0  # of the next sample
-            for frame in container.decode(stream):
+            for frame in whole_frames(container, stream):
                 if (frame.sample_rate, len(frame.layout.channels)) != (self.rate, self.channels):
                     raise InputError("its sample rate or its channels change part way. Convert it to WAV.")
                 samples, due = _samples(frame, self.channels), round(((frame.time or 0) - self.origin) * self.rate)
@@ -110,14 +110,24 @@ def open_container(path: Path) -> Iterator[Any]:
         try:
             container = av.open(file, "r", options={"format_whitelist": CONTAINERS}, **any_tags)
         except av.FFmpegError:
-            raise InputError(
-                f"this is not audio or video that can be read: use one of {', '.join(AUDIO_SUFFIXES)}"
-            ) from None
+            is_known = path.suffix.lower() in AUDIO_SUFFIXES
+            advice = "it may be damaged or unfinished" if is_known else f"use one of {', '.join(AUDIO_SUFFIXES)}"
+            raise InputError(f"this is not audio or video that can be read: {advice}") from None
         try:
             with container:
                 yield container
         except av.FFmpegError as error:
             raise InputError(f"it is damaged: {error.strerror}") from None
+
+
+def whole_frames(container: Any, stream: Any) -> Iterator[Any]:
+    """Without those of the half packet that ends a file that was cut short."""
+    for packet in container.demux(stream):
+        try:
+            yield from packet.decode()
+        except ValueError:
+            if not packet.is_corrupt:
+                raise
 
 
 @contextmanager

@@ -89,6 +89,21 @@ def test_a_real_video_scores_near_its_table_and_as_its_saved_poses(shared, tmp_p
     assert own > 0.6 * table
 
 
+@pytest.mark.parametrize(("name", "options"), [("a.mkv", {}), ("a.mp4", {"movflags": "faststart"})])
+def test_a_video_that_was_cut_short_is_scored_with_a_note(shared, tmp_path, capsys, name, options):
+    video = tmp_path / name
+    with av.open(shared / "samples/video/corden_1126.mp4") as whole, av.open(video, "w", options=options) as copy:
+        streams = {stream: copy.add_stream_from_template(stream) for stream in whole.streams}
+        for packet in whole.demux():
+            if packet.size:
+                packet.stream = streams[packet.stream]
+                copy.mux(packet)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 4])
+    (scored,) = evaluator(capsys, "score", video, "--json")[1]
+    assert scored["windows"] > 20
+    assert "the video is damaged after" in scored["notes"][0]
+
+
 def test_several_people_are_told_of_and_one_can_be_chosen(shared, capsys):
     video = shared / "samples/video/two_people.mp4"
     (first,), (second,) = (evaluator(capsys, "score", video, "--json", "--person", number)[1] for number in (1, 2))

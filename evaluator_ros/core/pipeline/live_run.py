@@ -34,9 +34,9 @@ class Run:
     def set_body(self, body: Kinematics | None) -> None:
         self._body = body
         self._driver.motion.paths.clear()
-        none = np.zeros(0, bool)
-        layout = (body.joints, body.wraps, body.bounded, body.arms) if body else ((), none, none, ())
-        self.joints = JointStream(*layout, self._counts)
+        joints, arms = (body.joints, body.arms) if body else ((), ())
+        wraps, bounded = (body.wraps, body.bounded) if body else (np.zeros(0, bool),) * 2
+        self.joints = JointStream(joints, wraps, bounded, arms, self._counts)
 
     def add_audio(self, samples: FloatArray, rate: int, stamp: float | None, now: float, lead: float) -> None:
         start = self.audio_clock.place(len(samples) / rate, None if stamp is None else stamp - lead, now - lead)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
-from evaluator_ros.arrays import FloatArray
+from evaluator_ros.arrays import FloatArray, Pixels
 from evaluator_ros.files.video.weights import pose_weights
 
 # The joints that are kept, with their numbers in the model.
@@ -58,8 +58,6 @@ class Pose(NamedTuple):
 
 
 class Estimator:
-    """Pictures are RGB bytes, shaped (height, width, 3)."""
-
     def __init__(self) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
@@ -70,7 +68,7 @@ class Estimator:
             self._detector.allocate_tensors()
             self._landmarks.allocate_tensors()
 
-    def find_people(self, picture: FloatArray) -> list[Sighting]:
+    def find_people(self, picture: Pixels) -> list[Sighting]:
         """In the whole picture, and closer up at either end of it, where smaller faces show."""
         size, side = np.array(picture.shape[1::-1]), min(picture.shape[:2])
         views = Region(size / 2, size.max()), Region(np.full(2, side / 2), side), Region(size - side / 2, side)
@@ -80,7 +78,7 @@ class Estimator:
                 found.append(sighting)
         return found
 
-    def _sightings(self, picture: FloatArray, view: Region) -> Iterator[Sighting]:
+    def _sightings(self, picture: Pixels, view: Region) -> Iterator[Sighting]:
         """The likeliest first, and each many times."""
         boxes, logits = _run(self._detector, 2 * _crop(picture, view, DETECTOR_SIZE) - 1, outputs=2)
         for anchor in np.argsort(-logits[:, 0])[: np.count_nonzero(logits > 0)]:
@@ -88,7 +86,7 @@ class Estimator:
             face, _, centre, rim = offsets[:4] + view.centre + (_ANCHORS[anchor] - 0.5) * view.size
             yield Sighting(_around(centre, rim), Region(face, 1.5 * float(offsets[1].max())))
 
-    def find_pose(self, picture: FloatArray, region: Region) -> Pose | None:
+    def find_pose(self, picture: Pixels, region: Region) -> Pose | None:
         """None if nobody is there."""
         numbers, presence = _run(self._landmarks, _crop(picture, region, LANDMARK_SIZE), outputs=2)
         if presence.item() < LIKELY:
@@ -128,8 +126,8 @@ def _run(interpreter: Any, image: FloatArray, outputs: int) -> list[FloatArray]:
     return [interpreter.get_tensor(output["index"])[0] for output in interpreter.get_output_details()[:outputs]]
 
 
-def _crop(picture: FloatArray, region: Region, size: int) -> FloatArray:
+def _crop(picture: Pixels, region: Region, size: int) -> FloatArray:
     """The region at this size, from 0 to 1, and black beyond the picture."""
     box = (*(region.centre - region.size / 2), *(region.centre + region.size / 2))
     cropped = Image.fromarray(picture).transform((size, size), Image.Transform.EXTENT, box, Image.Resampling.BILINEAR)
-    return np.asarray(cropped) / np.float32(255)
+    return np.asarray(cropped, np.float32) / 255

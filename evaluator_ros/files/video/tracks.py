@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray, IntArray
+from evaluator_ros.arrays import FloatArray, IntArray, Pixels
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.samples import Samples
 from evaluator_ros.files.video.estimator import JOINTS, Estimator, Region, holds
@@ -76,7 +76,7 @@ def find_tracks(pictures: Iterable[Picture]) -> Tracks:
     return Tracks(table[:, 0], table[:, 1].astype(int), joints, table[:, -3:], np.array(times), is_damaged)
 
 
-def _chest_colour(pixels: FloatArray, joints: FloatArray) -> FloatArray:
+def _chest_colour(pixels: Pixels, joints: FloatArray) -> FloatArray:
     left, right = joints[1:3]
     if np.isnan(left + right).any():
         return np.full(3, np.nan)
