@@ -20,6 +20,7 @@ POSE_COLUMN = re.compile(
     re.IGNORECASE,
 )
 NO_DATA = re.compile(r"|.*(frame(_id)?|index|seq|stamp)", re.IGNORECASE)
+MOST_OTHER_COLUMNS = 2  # more could be a hand or an arm, in a log where the pose is that of a base
 QUATERNION, ANGLES = ("qx", "qy", "qz", "qw"), ("yaw", "pitch", "roll")  # the angles in the order in which they apply
 Y_UP = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])  # forward, left and up, where a body faces z
 HEIGHTS = (0.5, 2.2)  # metres at which hands and heads are
@@ -28,17 +29,18 @@ NEAR_ORIGIN = 0.7  # metres from which the hands are those of an avatar that sta
 
 
 def head_pose_columns(table: Table) -> dict[str, int]:
-    """By x, y, z, and one of QUATERNION and ANGLES. Empty unless the table holds a head's turn, and nothing else."""
-    columns = {}
+    """By x, y, z, and one of QUATERNION and ANGLES. Empty unless the table holds a head's turn, and little else."""
+    columns, others = {}, 0
     for column, name in enumerate(table.names):
         if match := POSE_COLUMN.fullmatch(split_unit(name)[0][:100]):
-            columns[
-                f"{'q' * bool(match['quaternion'])}{match['position'] or match['quaternion'] or match['angle']}".lower()
-            ] = column
+            key = f"q{match['quaternion']}" if match["quaternion"] else match["position"] or match["angle"]
+            columns[key.lower()] = column
         elif column != table.time_column and not NO_DATA.fullmatch(name[:100]):
-            return {}
+            others += 1
     turn = next((keys for keys in (QUATERNION, ANGLES) if columns.keys() >= {*keys}), ())
-    return {key: columns[key] for key in (*AXES, *turn) if key in columns} if turn else {}
+    return (
+        {key: columns[key] for key in (*AXES, *turn) if key in columns} if turn and others <= MOST_OTHER_COLUMNS else {}
+    )
 
 
 def nose_path(values: dict[str, FloatArray]) -> FloatArray:

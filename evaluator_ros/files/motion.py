@@ -67,7 +67,7 @@ def read_motion(
         else:
             raise InputError(
                 "no columns hold positions, such as LeftHand.x, LeftHand.y and LeftHand.z. "
-                "If these are joint angles, give the robot with --urdf."
+                "If these are joint angles, give the robot with --urdf. A head's pose needs a table of its own."
             )
         seen = [point for point, path in motion.paths.items() if not np.isnan(path[:, 0]).all()]
         if not seen:

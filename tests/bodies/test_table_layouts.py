@@ -131,6 +131,13 @@ def test_a_heads_pose_alone(read, header):
     assert_allclose(nose - nose[0], expected - expected[0], atol=1e-5)
 
 
+def test_a_heads_pose_may_have_another_column_but_is_not_picked_out_of_a_robots_log(read):
+    table = "time,roll,pitch,yaw,{}\n{}".format
+    assert read("a.csv", table("confidence", rows(PUPPET.times, *[NOD] * 4)), points=["head"]).paths.keys() == {"head"}
+    with pytest.raises(InputError, match="a table of its own"):
+        read("b.csv", table("shoulder,elbow,wrist", rows(PUPPET.times, *[NOD] * 6)), points=["head"])
+
+
 def messages(lead):
     """The arms' publisher takes turns with a gripper's."""
     for step, angles in enumerate(ANGLES):
