@@ -1,4 +1,4 @@
-"""Cross-correlations and peak delays of speech and motion features, at the frame rate."""
+"""Speech and motion features, and the delays between their peaks, at the frame rate."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from scipy.signal import find_peaks
 
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.model.spec import ModelSpec
+from evaluator_ros.core.model.windows import STILL_SPEED
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.files.audio import open_audio
@@ -19,7 +20,6 @@ FEATURES = ModelSpec("study", "window", ("loudness",), ("velocity",))
 MFCCS = 13
 SPEECH_NAMES = ("F0", "pitch", "loudness", *(f"MFCC {number}" for number in range(MFCCS)))
 MOTION_NAMES = ("hand speed", "hand acceleration")
-LAGS = np.arange(-30, 31)  # frames by which the motion comes after the speech
 PEAK_DISTANCE = round(0.2 * FPS)
 RATE = 16_000  # Hz
 BLOCK_FRAMES = 60 * FPS  # analysed at once, which bounds memory
@@ -32,13 +32,6 @@ class Series(NamedTuple):
     motion: FloatArray
 
 
-class Correlations(NamedTuple):
-    """Shaped (speech features, motion features, lags). Sums of clips add up."""
-
-    products: FloatArray
-    counts: FloatArray
-
-
 def clip_series(clip: Clip, frames: Frames) -> Series:
     audio, count = open_audio(clip.recording.audio), len(frames.f0)
     blocks = [
@@ -49,20 +42,9 @@ def clip_series(clip: Clip, frames: Frames) -> Series:
     f0, pitch = (np.where(frames.voiced & (values > 0), values, np.nan) for values in (frames.f0, pitch))
     loudness = np.maximum(frames.speech[:, 0], frames.speech[:, 0].max() - 40)
     acceleration = np.linalg.norm(np.gradient(frames.motion, axis=0).reshape(-1, 2, 3), axis=2).mean(axis=1) * FPS
-    return Series(np.column_stack([f0, pitch, loudness, *mfccs]), np.column_stack([frames.speed, acceleration]))
-
-
-def correlations(series: Series) -> Correlations:
-    """Standardised within the clip, so that differences between voices and rigs play no part."""
-    speech, motion = (np.ma.masked_invalid(side) for side in series)
-    speech, motion = ((side - side.mean(axis=0)) / side.std(axis=0) for side in (speech, motion))
-
-    def at_lags(heard: FloatArray, seen: FloatArray) -> FloatArray:
-        padded = np.pad(seen, ((LAGS[-1], LAGS[-1]), (0, 0)))
-        return np.stack([heard.T @ padded[start : start + len(heard)] for start in range(len(LAGS))], axis=-1)
-
-    known = (1.0 - np.ma.getmaskarray(side) for side in (speech, motion))
-    return Correlations(at_lags(speech.filled(0), motion.filled(0)), at_lags(*known))
+    # The jitter of hands that never move would be standardised into gestures.
+    motion = np.column_stack([frames.speed, acceleration]) * (frames.speed > STILL_SPEED).any()
+    return Series(np.column_stack([f0, pitch, loudness, *mfccs]), motion)
 
 
 def peaks(values: FloatArray) -> IntArray:

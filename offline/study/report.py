@@ -1,5 +1,6 @@
 """The feature study as a page."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,8 @@ from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.statistics import ratio
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.study import measure
-from evaluator_ros.offline.study.measure import LAGS, MOTION_NAMES, SPEECH_NAMES, Correlations, Series
+from evaluator_ros.offline.study.correlation import LAGS, chance_level, moments, over_speakers, pearson
+from evaluator_ros.offline.study.measure import MOTION_NAMES, SPEECH_NAMES, Series
 from evaluator_ros.report.page import BLUE, GREY, ORANGE, Chart, Section, Table, write_page
 
 LABELS = {1: "matched", 0: "mismatched"}
@@ -22,20 +24,25 @@ LAG_LABEL = "seconds by which the motion comes after the speech"
 
 def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int, notes: Sequence[str]) -> str:
     """Write the page and return its finding."""
-    by_speaker: dict[str, list[Correlations]] = {}
+    rng, sums = np.random.default_rng(seed), dict[str, FloatArray]()
     for clip, series in clips.items():
-        by_speaker.setdefault(clip.speaker, []).append(measure.correlations(series))
-    overall = _pooled([part for parts in by_speaker.values() for part in parts])
-    delays = measure.peak_delays(clips, seed)
-    speech, motion, lag = np.unravel_index(np.abs(overall).argmax(), overall.shape)
-    finding = (
-        f"The strongest link is of {SPEECH_NAMES[speech]} and {MOTION_NAMES[motion]}: "
-        f"r = {overall[speech, motion, lag]:+.3f} with the motion at {LAGS[lag] / FPS:+.2f} s."
-    )
-    strongest = [[name, *_peak(overall[row, 0]), *_peak(overall[row, 1])] for row, name in enumerate(SPEECH_NAMES)]
+        sums[clip.speaker] = sums.get(clip.speaker, 0) + moments(*series, rng)
+    by_speaker = {speaker: pearson(sums[speaker]) for speaker in sorted(sums)}
+    overall, delays = over_speakers(list(by_speaker.values())), measure.peak_delays(clips, seed)
+    finding, clip_counts = _finding(overall, list(by_speaker.values())), Counter(clip.speaker for clip in clips)
+    strongest = [
+        [name, *_peak(overall[0, row, 0]), *_peak(overall[0, row, 1]), chance_level(overall[:, row])]
+        for row, name in enumerate(SPEECH_NAMES)
+    ]
+    rows = [SPEECH_NAMES.index(name) for name in ("F0", "loudness")]
     speakers = [
-        [speaker, len(parts), *(cell for name in ("F0", "loudness") for cell in _peak(_speed_row(parts, name)))]
-        for speaker, parts in sorted(by_speaker.items())
+        [
+            speaker,
+            clip_counts[speaker],
+            *(cell for row in rows for cell in _peak(r[0, row, 0])),
+            chance_level(r[:, rows, 0]),
+        ]
+        for speaker, r in by_speaker.items()
     ]
     gaps = [
         [LABELS[label], len(values), ratio(np.abs(values).sum(), len(values)), ratio(values.sum(), len(values))]
@@ -46,14 +53,24 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
         Section(
             "Cross-correlation",
             [
-                "Pearson's r over all clips, each standardised by itself. Pitch is the strongest spectral peak.",
-                Chart("correlation", "Speech features against the hands, by lag.", partial(_heat_map, overall), 4.0),
-                Table(("feature", "peak r with speed", "at (s)", "peak r with acceleration", "at (s)"), strongest),
+                "Pearson's r within clips, averaged over the speakers. At a positive time, the speech comes first. "
+                "Chance is the strongest r in that row with the motion shifted in 19 ways. Pitch is the strongest "
+                "spectral peak.",
+                Chart("correlation", "Speech features against the hands, by lag.", partial(_heat_map, overall[0]), 4.0),
+                Table(
+                    ("feature", "peak r with speed", "at (s)", "peak r with acceleration", "at (s)", "chance"),
+                    strongest,
+                ),
             ],
         ),
         Section(
             "Hand speed, by speaker",
-            [Table(("speaker", "clips", "peak r with F0", "at (s)", "peak r with loudness", "at (s)"), speakers)],
+            [
+                Table(
+                    ("speaker", "clips", "peak r with F0", "at (s)", "peak r with loudness", "at (s)", "chance"),
+                    speakers,
+                )
+            ],
         ),
         Section(
             "Peak delays",
@@ -70,31 +87,37 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
     return finding
 
 
-def _pooled(parts: Sequence[Correlations]) -> FloatArray:
-    products, counts = np.sum(parts, axis=0)
-    return np.asarray(products / np.maximum(counts, 1))
-
-
-def _speed_row(parts: Sequence[Correlations], feature: str) -> FloatArray:
-    return _pooled(parts)[SPEECH_NAMES.index(feature), 0, :]
+def _finding(overall: FloatArray, by_speaker: Sequence[FloatArray]) -> str:
+    if np.isnan(overall[0]).all():
+        return "Nothing can be correlated: the hands never move, or the speech never varies."
+    place = speech, motion, lag = np.unravel_index(np.nanargmax(np.abs(overall[0])), overall[0].shape)
+    r, chance, seconds = overall[0][place], chance_level(overall), LAGS[lag] / FPS
+    order = f"{abs(seconds):.2f} s {'after' if seconds > 0 else 'before'}" if seconds else "together with"
+    agreeing = sum(r * own[0][place] > 0 for own in by_speaker)
+    return (
+        f"The strongest link is of {SPEECH_NAMES[speech]} and {MOTION_NAMES[motion]}: r = {r:+.3f}, "
+        f"with the motion {order} the speech. That is {'beyond' if abs(r) > chance else 'within'} chance, "
+        f"which reaches {chance:.3f}. It has that sign for {agreeing} of {len(by_speaker)} speakers."
+    )
 
 
 def _peak(by_lag: FloatArray) -> tuple[float, float]:
-    best = np.abs(by_lag).argmax()
+    if np.isnan(by_lag).all():
+        return np.nan, np.nan
+    best = np.nanargmax(np.abs(by_lag))
     return float(by_lag[best]), float(LAGS[best] / FPS)
 
 
 def _heat_map(overall: FloatArray, figure: Figure) -> None:
-    panels, limit = figure.subplots(1, 2, sharey=True), np.abs(overall).max()
+    panels, limit = figure.subplots(1, 2, sharey=True), np.abs(np.nan_to_num(overall)).max() or 1
     for column, axes in enumerate(panels):
-        mesh = axes.pcolormesh(
-            LAGS / FPS, SPEECH_NAMES, overall[:, column], cmap="RdBu_r", vmin=-limit, vmax=limit, rasterized=True
-        )
+        mesh = axes.pcolormesh(LAGS / FPS, SPEECH_NAMES, overall[:, column], cmap="RdBu_r", vmin=-limit, vmax=limit)
         axes.axvline(0, color=GREY, linewidth=0.6)
         axes.set_title(MOTION_NAMES[column])
     panels[0].invert_yaxis()
     figure.supxlabel(LAG_LABEL, fontsize="medium")
-    figure.colorbar(mesh, ax=panels, label="r")
+    if bar := figure.colorbar(mesh, ax=panels, label="r").solids:
+        bar.set_rasterized(False)
 
 
 def _histogram(delays: Mapping[int, FloatArray], figure: Figure) -> None:

@@ -84,7 +84,7 @@ def test_the_study_finds_that_the_hands_come_first(capsys, clips, tmp_path):
     code, finding, _ = evaluator(capsys, "study", clips, "--report", tmp_path / "study.html", "--jobs", 1)
     page = (tmp_path / "study.html").read_text()
     assert code == 0
-    assert "with the motion at -0." in finding
+    assert "s before the speech. That is beyond chance" in finding
     for words in ("MFCC 12", "mismatched", "voice4", "generated motion are left out"):
         assert words in page
     assert page.count("<img") == 3
