@@ -80,11 +80,6 @@ def write_page(
         partial.write_text(page, "utf-8", errors="replace")
 
 
-def as_text(name: str) -> str:
-    """For a chart, where what stands between two $ would be set as a formula."""
-    return (name if name.isprintable() else ascii(name)).replace("$", r"\$")
-
-
 def _cell(value: object) -> str:
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "\N{EN DASH}"

@@ -19,6 +19,7 @@ TIMELINE_POINTS = 1500  # a longer recording is averaged down to this, so that t
 LISTED_UTTERANCES = 5
 LONGEST_IN_SECONDS = 300  # beyond this the time axis is in minutes
 LONGEST_PAUSE = 3600  # seconds between windows; more is a jump of the clock
+LEAST_TOP_SPEED = 0.1  # m/s on the axis, or the rounding errors of a frozen body would look like strokes
 MISSING = (State.NO_AUDIO, State.NO_MOTION)
 
 
@@ -46,7 +47,7 @@ def _figures(verdict: Verdict) -> Table:
         ("Lag from (s)", verdict.lag_low, "Its 95 % interval"),
         ("Lag to (s)", verdict.lag_high, ""),
         ("Score", verdict.score, "The mean probability that the motion belongs to the speech; 0.5 is no evidence"),
-        ("Correlation", verdict.correlation, "Pearson's r of pitch and hand speed"),
+        ("Correlation", verdict.correlation, "Pearson's r of pitch and the speed of the hands, or of a head alone"),
         ("Still fraction", verdict.still_fraction, "The share of the speech without motion"),
         ("Windows", verdict.windows, f"Scored windows, {FPS} a second"),
     ]
@@ -88,7 +89,7 @@ def _draw_timeline(windows: RecordArray, start: float, figure: Figure) -> None:
     pitch.plot(times, averaged(windows["f0"]), ".", color=GREY, markersize=2)
     pitch.set(ylabel="Pitch (Hz)")
     speed.plot(times, averaged(windows["hand_speed"]), color=GREEN, linewidth=0.9)
-    speed.set(ylabel="Speed (m/s)", ylim=(0, None))
+    speed.set(ylabel="Speed (m/s)", ylim=(0, max(speed.get_ylim()[1], LEAST_TOP_SPEED)))
     scores = averaged(windows["score"])
     score.plot(times, scores, color=BLUE)
     score.fill_between(times, 0.5, scores, color=BLUE, alpha=0.2, linewidth=0)

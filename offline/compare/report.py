@@ -15,10 +15,24 @@ from evaluator_ros.offline.compare.kinematics import ACCELERATION_BIN, BINS, SPE
 from evaluator_ros.offline.compare.measure import pooled_counts
 from evaluator_ros.offline.compare.ranking import Comparison, System
 from evaluator_ros.offline.compare.ratings import Agreement, Ratings, mean_rating
-from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, as_text, write_page
+from evaluator_ros.report.labels import chart_label, chart_labels
+from evaluator_ros.report.page import BLUE, GREY, Chart, Section, Table, write_page
 
 DRAWN_CLIPS = 200  # a system; more would only darken the plot
-LONGEST_LABEL = 40
+MARKERS = "osD^v"
+MEANINGS = {
+    "score": "The mean probability that the motion belongs to the speech; 0.5 is no evidence",
+    "still_fraction": "The share of the speech without motion",
+    "correlation": "Pearson's r of pitch and speed",
+    "speed": "Its mean, in m/s",
+    "acceleration": "Its mean size, in m/s\N{SUPERSCRIPT TWO}",
+    "jerk": "Its mean size, in m/s\N{SUPERSCRIPT THREE}. Smooth motion has little",
+    "beat_consistency": "How near each onset in the audio is to a dip in speed, from 0 to 1. Jitter raises it",
+    "preference": "The reference's score minus the system's",
+    "position_error": "The mean distance from the reference's points, in metres",
+    "speed_hellinger": "How far the distribution of speeds is from the reference's: 0 is alike, 1 disjoint",
+    "acceleration_hellinger": "The same for accelerations",
+}
 
 
 def write_comparison_report(
@@ -28,20 +42,31 @@ def write_comparison_report(
     sections = [_ranking(comparison)]
     if len(systems) > 1:
         method = (
-            "Differences in synchrony on the same clips, with 95 % intervals. The p-values are corrected for all "
-            "pairs by Holm's method, and two systems are told apart below 0.05."
+            "Differences in synchrony on the same clips. The p-values are corrected for all pairs by Holm's method, "
+            "and two systems are told apart below 0.05. Each 95 % interval is for its own pair, without correction."
         )
-        sections.append(Section("Pairwise differences", [method, _table(tables.difference_table(comparison))]))
+        differences = _table(tables.difference_table(comparison))
+        sections.append(Section("Pairwise differences", [tables.real_differences(comparison), differences, method]))
     sections.append(_motion(comparison))
     for question, answers in ratings.items():
         caption = f"Each system's synchrony, with its 95 % interval, against its mean {_words(question)}."
-        chart = Chart("ratings", caption, partial(_draw_ratings, systems, question, answers))
+        chart = Chart(
+            f"ratings-{question}", caption, partial(_draw_ratings, systems, question, answers), _legend_height(systems)
+        )
         method = (
             "Kendall's tau, its p-value and Spearman's rho are over the systems' means; clip kendall is over every "
             "system's every clip. For errors and distances, agreement is negative."
         )
-        table = _table(tables.agreement_table([each for each in agreements if each.rating == question]))
-        sections.append(Section(f"Agreement with {_words(question)}", [chart, method, table]))
+        own = [each for each in agreements if each.rating == question]
+        blocks: list[str | Table | Chart] = [
+            tables.agreement_sentence(own),
+            chart,
+            _table(tables.agreement_table(own)),
+            method,
+        ]
+        sections.append(Section(f"Agreement with {_words(question)}", blocks))
+    meanings = [(_words(name), meaning) for name, meaning in MEANINGS.items() if name in systems[0].metrics]
+    sections.append(Section("The other metrics", [Table(("metric", "meaning"), meanings)]))
     title = "How well each system's gestures fit the speech"
     write_page(
         path,
@@ -60,7 +85,7 @@ def _ranking(comparison: Comparison) -> Section:
     method = "Synchrony is the score minus what the same motion gets at wrong times. It judges timing alone."
     method += " It forgives a small steady lag. The verdict and the lag come from all of a system's clips together."
     if comparison.reference is not None:
-        method += f" Preference is the score of {comparison.reference} minus the system's."
+        method += f" The reference is {comparison.reference}."
     return Section("Ranking", [chart, _table(tables.ranking_table(comparison)), method])
 
 
@@ -69,8 +94,7 @@ def _motion(comparison: Comparison) -> Section:
     if comparison.reference is not None:
         method += f" Position error and the Hellinger distances are against {comparison.reference}."
     caption = "How speed and acceleration are distributed, over all clips."
-    height = max(2.6, 0.2 * len(comparison.systems))
-    chart = Chart("distributions", caption, partial(_draw_histograms, comparison), height)
+    chart = Chart("distributions", caption, partial(_draw_histograms, comparison), _legend_height(comparison.systems))
     return Section("Motion statistics", [method, _table(tables.motion_table(comparison)), chart])
 
 
@@ -83,7 +107,7 @@ def _draw_ranking(systems: Sequence[System], figure: Figure) -> None:
         axes.plot(clips, row + np.linspace(-0.25, 0.25, len(clips)), ".", color=GREY, alpha=0.35, markeredgewidth=0)
         axes.plot([system.low, system.high], [row, row], color=BLUE, linewidth=2)
         axes.plot(system.metrics["synchrony"], row, "o", color=BLUE, markerfacecolor=BLUE if system.gesturing else "w")
-    axes.set_yticks(range(len(systems)), [_shortened(tables.label(system)) for system in systems])
+    axes.set_yticks(range(len(systems)), chart_labels(list(map(tables.label, systems))))
     axes.set(xlabel="Synchrony", ylim=(len(systems) - 0.4, -0.6))
 
 
@@ -103,7 +127,7 @@ def _draw_histograms(comparison: Comparison, figure: Figure) -> None:
             filled = max(filled, int(np.searchsorted(shares.cumsum(), 0.97)) + 1)
             tallest = max(tallest, shares.max() * system.gesturing)  # a frozen system's spike would dwarf the rest
         axes.set(xlabel=title, ylabel="Share of frames", xlim=(0, filled * width), ylim=(0, 1.1 * tallest or 1))
-    names = [_shortened(system.name) for system in comparison.systems]
+    names = chart_labels([system.name for system in comparison.systems])
     axes.legend(list(axes.lines), names, loc="upper left", bbox_to_anchor=(1, 1))
 
 
@@ -112,13 +136,18 @@ def _draw_ratings(
 ) -> None:
     axes = figure.subplots()
     axes.axhline(0, color=GREY, linestyle="--", linewidth=0.8)
-    for system in systems:
-        point = mean_rating(answers, system), system.metrics["synchrony"]
-        if not math.isnan(point[0]):
-            axes.plot([point[0]] * 2, [system.low, system.high], color=BLUE, alpha=0.4)
-            axes.plot(*point, "o", color=BLUE)
-            axes.annotate(_shortened(system.name), point, xytext=(5, 3), textcoords="offset points")
-    axes.set(xlabel=f"Mean {_shortened(_words(question))}", ylabel="Synchrony")
+    axes.set_prop_cycle(cycler(marker=list(MARKERS)) * rcParams["axes.prop_cycle"])
+    dots = {}
+    for system, label in zip(systems, chart_labels([system.name for system in systems]), strict=True):
+        if not math.isnan(rating := mean_rating(answers, system)):
+            (dots[label],) = axes.plot(rating, system.metrics["synchrony"], linestyle="")
+            axes.vlines(rating, system.low, system.high, color=dots[label].get_color(), alpha=0.4)
+    axes.legend(dots.values(), dots, loc="upper left", bbox_to_anchor=(1, 1))
+    axes.set(xlabel=f"Mean {chart_label(_words(question))}", ylabel="Synchrony")
+
+
+def _legend_height(systems: Sequence[System]) -> float:
+    return max(2.6, 0.2 * len(systems))
 
 
 def _table(table: tables.Rows) -> Table:
@@ -128,7 +157,3 @@ def _table(table: tables.Rows) -> Table:
 
 def _words(name: str) -> str:
     return name.replace("_", " ")
-
-
-def _shortened(text: str) -> str:
-    return as_text(text if len(text) <= LONGEST_LABEL else "\N{HORIZONTAL ELLIPSIS}" + text[1 - LONGEST_LABEL :])

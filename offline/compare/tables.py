@@ -1,8 +1,10 @@
 """A comparison in words, tables and records, the same for the terminal, files and the report."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, fields
 
+from evaluator_ros.core.verdict.statistics import SIGNIFICANT
 from evaluator_ros.errors import listing
 from evaluator_ros.files.output import table_of
 from evaluator_ros.offline.compare.ranking import Comparison, System
@@ -40,6 +42,27 @@ def summary(comparison: Comparison) -> str:
     return f"{words} It is clearly ahead of every other system." if is_ahead else words
 
 
+def real_differences(comparison: Comparison) -> str:
+    leads = {
+        system.name: [name for name, gap in system.differences.items() if gap.difference > 0 and name not in tied]
+        for system in comparison.systems
+        for tied in [system.tied_with]
+    }
+    sentences = [f"{name} is clearly ahead of {listing(others)}." for name, others in leads.items() if others]
+    return " ".join(sentences) or "No two systems can be told apart."
+
+
+def agreement_sentence(agreements: Sequence[Agreement]) -> str:
+    """From those for one question."""
+    own = next(each for each in agreements if each.metric == "synchrony")
+    if math.isnan(own.kendall):
+        return "Too few systems differ to say whether synchrony agrees with people."
+    way = "agrees with" if own.kendall > 0 else "goes against"
+    finding = way if own.p_value < SIGNIFICANT else "shows no clear link with"
+    figures = f"Kendall's tau is {own.kendall:+.2f}, with p = {own.p_value:.2g}"
+    return f"Over {own.systems} systems, synchrony {finding} people's ratings: {figures}."
+
+
 def notes(comparison: Comparison) -> list[str]:
     clips_by_cause: dict[str, list[str]] = {}
     for clip, cause in comparison.left_out.items():
@@ -74,9 +97,8 @@ def motion_table(comparison: Comparison) -> Rows:
 
 def difference_table(comparison: Comparison) -> Rows:
     rows: list[list[object]] = [
-        [system.name, other.name, *astuple(system.differences[other.name]), "no" if other.name in tied else "yes"]
+        [system.name, other.name, *astuple(system.differences[other.name]), _told_apart(system, other.name)]
         for rank, system in enumerate(comparison.systems, 1)
-        for tied in [system.tied_with]
         for other in comparison.systems[rank:]
     ]
     return ["system", "minus", "difference", "low", "high", "corrected p", "told apart"], rows
@@ -116,6 +138,13 @@ def record(comparison: Comparison, system: System, agreements: Sequence[Agreemen
 
 def label(system: System) -> str:
     return system.name if system.gesturing else f"{system.name} (not gesturing)"
+
+
+def _told_apart(system: System, other: str) -> str:
+    if other not in system.tied_with:
+        return "yes"
+    difference = system.differences[other]
+    return "not after correction" if difference.low * difference.high > 0 else "no"
 
 
 def _flat_record(comparison: Comparison, system: System) -> dict[str, object]:

@@ -92,7 +92,8 @@ def test_the_whole_comparison(study, tmp_path, capsys):
     page = (tmp_path / "a.html").read_text()
     charts = [base64.b64decode(chart).decode() for chart in re.findall(r'svg\+xml;base64,([^"]*)', page)]
     assert len(charts) == 3
-    assert timely["model"] in page
+    for words in (timely["model"], "timely is clearly ahead of random", "Over 4 systems, synchrony", "ratings-fit.pdf"):
+        assert words in page
     for text in (page, *charts):
         assert "<script" not in text
         assert "=1+&lt;script&gt;$\\bad$" in text
