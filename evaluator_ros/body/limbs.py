@@ -25,6 +25,7 @@ KINDS = {
         r"leg|hip|thigh|knee|shin|shank|ankle|foot|wheel|caster|tail|eye|antenna|(^|_)ear", re.IGNORECASE
     ),
 }
+HEAD = re.compile(r"head(?!.*(top|end|nub)$)", re.IGNORECASE)  # an avatar has a bone for its crown too
 TRUNK = re.compile(r"torso|chest|trunk|^body|^base(_link|_footprint)?$", re.IGNORECASE)
 FINGER = re.compile(r"finger|thumb|index|grip(?!per_palm)|jaw|claw|knuckle|eye", re.IGNORECASE)
 FINGER_SHARE = 0.5  # of a limb's length, which whatever branches off it as a finger falls short of
@@ -82,9 +83,7 @@ def named_hand(links: Sequence[str]) -> str:
 
 def find_head(tree: Tree, among: Iterable[str]) -> str:
     """The outermost moving link of that name, or else a fixed one. Empty if there is none."""
-    heads = [
-        link for link in among if link in tree.attachments and "head" in link.casefold() and not FINGER.search(link)
-    ]
+    heads = [link for link in among if link in tree.attachments and HEAD.search(link) and not FINGER.search(link)]
     driven = [link for link in heads if tree[link].source]
     return max(driven, key=lambda link: len(tree.lineage(link))) if driven else min(heads, key=len, default="")
 

@@ -61,7 +61,7 @@ def write_comparison_report(
         blocks: list[str | Table | Chart] = [
             tables.agreement_sentence(own),
             chart,
-            _table(tables.agreement_table(own)),
+            _agreement_table(own),
             method,
         ]
         sections.append(Section(f"Agreement with {_words(question)}", blocks))
@@ -139,15 +139,22 @@ def _draw_ratings(
     axes.set_prop_cycle(cycler(marker=list(MARKERS)) * rcParams["axes.prop_cycle"])
     dots = {}
     for system, label in zip(systems, chart_labels([system.name for system in systems]), strict=True):
-        if not math.isnan(rating := mean_rating(answers, system)):
-            (dots[label],) = axes.plot(rating, system.metrics["synchrony"], linestyle="")
-            axes.vlines(rating, system.low, system.high, color=dots[label].get_color(), alpha=0.4)
+        rating = mean_rating(answers, system)
+        (dot,) = axes.plot(rating, system.metrics["synchrony"], linestyle="")  # unrated too, so that colours stay
+        if not math.isnan(rating):
+            dots[label] = dot
+            axes.vlines(rating, system.low, system.high, color=dot.get_color(), alpha=0.4)
     axes.legend(dots.values(), dots, loc="upper left", bbox_to_anchor=(1, 1))
     axes.set(xlabel=f"Mean {chart_label(_words(question))}", ylabel="Synchrony")
 
 
 def _legend_height(systems: Sequence[System]) -> float:
     return max(2.6, 0.2 * len(systems))
+
+
+def _agreement_table(agreements: Sequence[Agreement]) -> Table:
+    header, rows = tables.agreement_table(agreements)
+    return _table((header[1:], [[_words(str(metric)), *figures] for _, metric, *figures in rows]))
 
 
 def _table(table: tables.Rows) -> Table:

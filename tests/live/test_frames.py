@@ -69,6 +69,56 @@ def test_frames_that_hold_no_body_are_named(tmp_path):
         score_as_bag(tmp_path / "bag", voice(SCENE) + wheels)
 
 
+def chain(parent, *bones):
+    """Each bone is a name, its place in the one before, and whether it moves."""
+    parents = [parent, *(name for name, *_ in bones)]
+    return {name: Frame(parents[at], (*place, 0, 0, 0, 1), moves) for at, (name, place, moves) in enumerate(bones)}
+
+
+def ros4hri(person, here=(0, 0, 0)):
+    """The frames of REP 155, with a link for each axis of a joint."""
+    frames = chain("camera", ("body", (2, 0, 0), True), ("waist", here, True), ("torso", (0, 0, 0.5), False))
+    frames |= chain("torso", ("r_head", (0, 0, 0.1), True), ("y_head", here, True), ("head", here, True))
+    for side, y in (("l", 0.2), ("r", -0.2)):
+        for parent, root, middle, end in (("torso", "shoulder", "elbow", "wrist"), ("body", "hip", "knee", "ankle")):
+            axes = (
+                (f"{side}_y_{root}", (0, y, 0), True),
+                (f"{side}_p_{root}", here, True),
+                (f"{side}_{root}", here, True),
+            )
+            frames |= chain(
+                parent, *axes, (f"{side}_{middle}", (0, 0, -0.3), True), (f"{side}_{end}", (0, 0, -0.3), False)
+            )
+    return {f"{name}_{person}": frame._replace(parent=f"{frame.parent}_{person}") for name, frame in frames.items()}
+
+
+def avatar():
+    """Every bone moves, down to the fingers."""
+
+    def bones(parent, names, step):
+        return chain(parent, *((name, step, True) for name in names))
+
+    frames = bones("world", ["Hips"], (0, 0, 1)) | bones("Hips", ["Spine", "Spine1", "Spine2"], (0, 0, 0.13))
+    frames |= bones("Spine2", ["Neck", "Head", "HeadTop_End"], (0, 0, 0.12))
+    for side, y in (("Left", 1), ("Right", -1)):
+        frames |= bones("Hips", [side + name for name in ("UpLeg", "Leg", "Foot")], (0, 0.05 * y, -0.3))
+        frames |= bones("Spine2", [side + name for name in ("Shoulder", "Arm", "ForeArm", "Hand")], (0, 0.18 * y, 0))
+        for finger in ("Thumb", "Index", "Middle", "Ring", "Pinky"):
+            frames |= bones(f"{side}Hand", [f"{side}Hand{finger}{number}" for number in "123"], (0, 0.04 * y, 0))
+    return frames
+
+
+@pytest.mark.parametrize(
+    ("frames", "hands", "head"),
+    [
+        (ros4hri("b8f2a"), ["l_wrist_b8f2a", "r_wrist_b8f2a"], "head_b8f2a"),
+        (avatar(), ["LeftHand", "RightHand"], "Head"),
+    ],
+)
+def test_a_skeletons_frames_are_found(frames, hands, head):
+    assert list(FrameBody(frames, BODY, ()).tracked.values()) == [*hands, head]
+
+
 @given(st.sampled_from(list(Rotation.create_group("O"))), st.floats(-3, 3))
 def test_the_nose_is_forward_however_the_heads_frame_is_drawn_and_the_body_is_turned(drawn, heading):
     def frames(nod):
