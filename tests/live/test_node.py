@@ -208,8 +208,9 @@ def test_it_follows_publishers_that_come_and_go_on_the_real_clock(program):
 @pytest.mark.skipif(not HAS_MESSAGE_INFO, reason="this rclpy does not tell when a message arrived")
 def test_under_overload_it_drops_stale_input_and_says_so():
     slow_node = (
-        "import sys, time; from evaluator_ros.messages.feed import Feed; from evaluator_ros.cli.main import main;"
-        "Feed.on_joints = lambda *_: time.sleep(0.05); sys.exit(main())"
+        "import sys, time; from evaluator_ros.cli.main import main;"
+        "from evaluator_ros.messages.motion_sources import MotionSources;"
+        "MotionSources.on_joints = lambda *_: time.sleep(0.05); sys.exit(main())"
     )
     with stand(program=(sys.executable, "-c", slow_node)) as robot:
         robot.until(lambda: robot.statuses and robot.joints.get_subscription_count())
@@ -304,7 +305,10 @@ ONE_OF_EACH_TYPE = {name: one for name, one in ENCODINGS.items() if "AudioStampe
 
 
 def publishing(robot, traffic, environment, path, pace=0):
-    rows = [(pace * (one.arrival - T0), one.topic[1:], one.type_name, one.serialized().hex()) for one in traffic]
+    rows = [
+        (pace * (one.arrival - traffic[0].arrival), one.topic[1:], one.type_name, one.serialized().hex())
+        for one in traffic
+    ]
     path.write_text(json.dumps(rows))
     program = sys.executable, Path(__file__).with_name("publish_messages.py")
     return Process(robot.node.get_namespace(), path, program=program, environment=environment)
@@ -321,7 +325,8 @@ def score_over_topics(robot, encoding, environment, path):
 
 @pytest.mark.parametrize("source", [as_tf, as_poses])
 def test_tf_or_poses_alone_score_as_the_file_does(source, packages, tmp_path):
-    environment, traffic = packages["tf2"].result(), in_order(voice(SCENE, arrival=lambda _: T0) + source(SCENE))
+    early = voice(SCENE, arrival=lambda time: T0 + time - 0.4)  # so that a busy machine does not make it overdue
+    environment, traffic = packages["tf2"].result(), in_order(early + source(SCENE))
     with stand(environment) as robot, publishing(robot, traffic, environment, tmp_path / "a.json", pace=1):
         robot.until(
             lambda: any(T0 + SCENE.seconds - 0.5 < to_seconds(one.header.stamp) < T0 + 60 for one in robot.scores)

@@ -31,7 +31,7 @@ def read_pictures(path: Path) -> Iterator[Picture]:
             raise InputError("it holds no video")
         stream, sound = container.streams.video[0], open_audio(path) if container.streams.audio else None
         origin, stated_seconds = sound.origin if sound else None, (container.duration or 0) / 1e6
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         latest, thumbnail = -np.inf, np.empty(0)
         converter = VideoReformatter()  # or each frame would set up its own
         with tqdm(desc="poses", total=round(stated_seconds) or None, unit=" s", disable=None, leave=False) as bar:
