@@ -76,7 +76,7 @@ class McapStorage(Storage):
 
     def _scan(self) -> Iterator[tuple[int, bytes] | None]:
         with self.path.open("rb") as file:
-            yield from _records(FileBytes(file, self._size - len(MAGIC) * (not self.cut_short)), len(MAGIC))
+            yield from _LAYOUT.records(FileBytes(file, self._size - len(MAGIC) * (not self.cut_short)), len(MAGIC))
 
 
 def _topics(channels: list[Channel], schemas: Mapping[int, Schema]) -> dict[int, Topic]:
@@ -96,23 +96,7 @@ def _parse(source: Source, at: int) -> tuple[int, int, int] | None:
     return (kind, start, start + size) if is_known and size < 1 << 32 else None
 
 
-_LAYOUT = Layout(rb"[\x03-\x07]....\0\0\0\0", _parse)
-
-
-def _records(source: Source, at: int = 0) -> Iterator[tuple[int, bytes] | None]:
-    """Each whole record's kind and content, with a chunk's own in its place. None stands for damage."""
-    for record in _LAYOUT.walk(source, at):
-        if record is None:
-            yield None
-            continue
-        kind, start, end, is_whole = record
-        if kind == CHUNK and at:  # at the top: a chunk holds no other
-            yield from _chunk_records(source[start:end])
-        elif is_whole:
-            yield kind, source[start:end]
-
-
-def _chunk_records(content: bytes) -> Iterator[tuple[int, bytes] | None]:
+def _chunk_records(_kind: int, content: bytes) -> Iterator[tuple[int, bytes] | None]:
     size, checksum, name_length = CHUNK_HEAD.unpack_from(content.ljust(CHUNK_HEAD.size))
     name_end = CHUNK_HEAD.size + name_length
     records = decompress(content[name_end + 8 :], content[CHUNK_HEAD.size : name_end].decode(errors="replace"))
@@ -120,4 +104,7 @@ def _chunk_records(content: bytes) -> Iterator[tuple[int, bytes] | None]:
     if is_altered or len(records) != size:
         yield None
     if not (is_altered and name_length):  # once compressed, one wrong byte spreads to many messages
-        yield from _records(records)
+        yield from _LAYOUT.records(records)
+
+
+_LAYOUT: Layout[int] = Layout(rb"[\x03-\x07]....\0\0\0\0", _parse, lambda kind: kind == CHUNK, _chunk_records)

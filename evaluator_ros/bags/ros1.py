@@ -53,7 +53,7 @@ class Ros1Storage(Storage):
 
     def _scan(self, at: int) -> Iterator[tuple[Fields, bytes] | None]:
         with self.path.open("rb") as file:
-            yield from _records(FileBytes(file, self.path.stat().st_size), at)
+            yield from _LAYOUT.records(FileBytes(file, self.path.stat().st_size), at)
 
 
 def _topic(header: Fields, data: bytes) -> Topic:
@@ -97,20 +97,16 @@ def _parse(source: Source, at: int) -> tuple[Fields, int, int] | None:
     return fields, start, start + (size or LARGEST_CHUNK * (kind == CHUNK))  # a recorder fills it in on closing one
 
 
-_LAYOUT = Layout(rb"..\0\0.\0\0\0(op|conn|time|compression|size|topic|ver|count)=", _parse)
+def _chunk_records(fields: Fields, data: bytes) -> Iterator[tuple[Fields, bytes] | None]:
+    records = decompress(data, fields.get(b"compression", b"").decode(errors="replace"))
+    yield from _LAYOUT.records(records)
+    if len(records) != _number(fields.get(b"size", b"")):
+        yield None
 
 
-def _records(source: Source, at: int = 0) -> Iterator[tuple[Fields, bytes] | None]:
-    """Each whole record's header and data, with a chunk's own in its place. None stands for damage."""
-    for record in _LAYOUT.walk(source, at):
-        if record is None:
-            yield None
-            continue
-        fields, start, end, is_whole = record
-        if fields[b"op"] == CHUNK and at:  # at the top: a chunk holds no other
-            records = decompress(source[start:end], fields.get(b"compression", b"").decode(errors="replace"))
-            yield from _records(records)
-            if len(records) != _number(fields.get(b"size", b"")):
-                yield None
-        elif is_whole:
-            yield fields, source[start:end]
+_LAYOUT: Layout[Fields] = Layout(
+    rb"..\0\0.\0\0\0(op|conn|time|compression|size|topic|ver|count)=",
+    _parse,
+    lambda fields: fields[b"op"] == CHUNK,
+    _chunk_records,
+)

@@ -28,12 +28,34 @@ Source = bytes | FileBytes
 
 
 class Layout(Generic[Head]):
-    """How a format's records begin. `parse` gives a head and the start and end of its content, or None."""
+    """How a format's records begin. `parse` gives a head and the start and end of its content, or None.
 
-    def __init__(self, beginning: bytes, parse: Callable[[Source, int], tuple[Head, int, int] | None]) -> None:
+    `unpack` gives the records in a chunk, from its head and what there is of its content.
+    """
+
+    def __init__(
+        self,
+        beginning: bytes,
+        parse: Callable[[Source, int], tuple[Head, int, int] | None],
+        is_chunk: Callable[[Head], bool],
+        unpack: Callable[[Head, bytes], Iterator[tuple[Head, bytes] | None]],
+    ) -> None:
         self._beginning, self._parse = re.compile(b"(?=%b)" % beginning, re.DOTALL), parse
+        self._is_chunk, self._unpack = is_chunk, unpack
 
-    def walk(self, source: Source, at: int = 0) -> Iterator[tuple[Head, int, int, bool] | None]:
+    def records(self, source: Source, at: int = 0) -> Iterator[tuple[Head, bytes] | None]:
+        """Each whole record's head and content, with a chunk's own in its place. None stands for damage."""
+        for record in self._walk(source, at):
+            if record is None:
+                yield None
+                continue
+            head, start, end, is_whole = record
+            if at and self._is_chunk(head):  # at the top: a chunk holds no other
+                yield from self._unpack(head, source[start:end])
+            elif is_whole:
+                yield head, source[start:end]
+
+    def _walk(self, source: Source, at: int) -> Iterator[tuple[Head, int, int, bool] | None]:
         """Each record as `parse` gives it, and whether it is whole. None stands for damage."""
         parse, size = self._parse, len(source)
         found = parse(source, at)

@@ -47,13 +47,12 @@ class FrameBody(Kinematics):
         limbs = find_limbs(tree)
         hands, head, body = find_parts(tree, limbs, points, links)
         ways = {
-            point: _Way(body, _path(tree, body, link), _beyond(tree, link, bool(links)))
-            for point, link in hands.items()
+            point: _Way(body, tree.path(body, link), _beyond(tree, link, bool(links))) for point, link in hands.items()
         }
         left = _leftwards(tree, body, [way.frames[0] for way in ways.values() if way.frames])
         if head:
             neck = mount(tree, limbs, head)
-            ways["head"] = _Way(neck, _path(tree, neck, head), _upright(tree, head, left).T @ ON_HEAD["head"])
+            ways["head"] = _Way(neck, tree.path(neck, head), _upright(tree, head, left).T @ ON_HEAD["head"])
         moving = {
             point: [name for name in ways[point].frames if frames[name].moves] for point in points if point in ways
         }
@@ -85,10 +84,6 @@ class FrameBody(Kinematics):
 def _attachment(name: str, frame: Frame) -> Attachment:
     joint = Joint(origin=placement(frame.pose[:3]) @ rotation(frame.pose[3:]))
     return Attachment(frame.parent, joint, name if frame.moves and not DRIVEN.search(name) else "")
-
-
-def _path(tree: Tree, base: str, tip: str) -> list[str]:
-    return tree.lineage(tip)[len(tree.lineage(base)) :]
 
 
 def _beyond(tree: Tree, hand: str, is_chosen: bool) -> FloatArray:

@@ -117,13 +117,12 @@ def _past_the_bends(tree: Tree, way: list[Attachment], hand: str) -> list[Attach
 
 def _way(tree: Tree, frame: FloatArray, base: str, tip: str) -> list[Attachment]:
     """From `base`, which stays where it rests in `frame`, out to `tip`."""
-    outer = tree.lineage(tip)[len(tree.lineage(base)) :]
-    return [Attachment(base, Joint(origin=frame @ tree.rest[base])), *(tree[link] for link in outer)]
+    return [Attachment(base, Joint(origin=frame @ tree.rest[base])), *(tree[link] for link in tree.path(base, tip))]
 
 
 def _arm(tree: Tree, body: str, hand: str) -> tuple[str, str]:
     """The shoulder, at the first joint that moves, and the elbow, at the one nearest to half way."""
-    links = [*(link for link in tree.lineage(hand)[len(tree.lineage(body)) :] if tree[link].source), hand]
+    links = [*(link for link in tree.path(body, hand) if tree[link].source), hand]
     places = np.array(list(map(tree.place, links)))
     along = np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1).cumsum()
     return links[0], links[np.abs(along - along[-1] / 2).argmin()]

@@ -56,6 +56,10 @@ class Tree:
             lineage.append(self[lineage[-1]].parent)
         return lineage[::-1]
 
+    def path(self, base: str, tip: str) -> list[str]:
+        """The links after `base`, out to `tip`."""
+        return self.lineage(tip)[len(self.lineage(base)) :]
+
     def beyond(self, link: str) -> list[str]:
         """This link, and all that it carries."""
         return [link, *(each for child in self.children[link] for each in self.beyond(child))]

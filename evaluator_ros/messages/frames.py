@@ -6,6 +6,7 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from evaluator_ros.body.frames import NUMBERS, Frame, FrameBody
+from evaluator_ros.core.timing.joint_stream import FARTHEST_POSITION
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.joints import Joints
 from evaluator_ros.messages.stamps import to_seconds
@@ -16,7 +17,6 @@ POSE_TOPICS = "poses"  # then the point, as in poses/left_hand
 MOST_FRAMES = 4096
 GONE = 2.0  # without an update, after which a moving frame is forgotten
 SEARCH_PAUSE = 0.1  # between searches for the body, while new frames keep coming
-FARTHEST = 1e9
 
 
 class Transform(NamedTuple):
@@ -76,7 +76,7 @@ class FrameWatch:
 
     def _is_usable(self, one: Transform) -> bool:
         has_room = one.child in self._frames or len(self._frames) < MOST_FRAMES
-        return has_room and one.child != one.parent and sum(map(abs, one.pose)) < FARTHEST
+        return has_room and one.child != one.parent and sum(map(abs, one.pose)) < FARTHEST_POSITION
 
     def _search(self, now: float) -> None:
         gone = [name for name, heard in self._heard.items() if abs(now - heard) > GONE]

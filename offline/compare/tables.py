@@ -44,9 +44,10 @@ def summary(comparison: Comparison) -> str:
 
 def real_differences(comparison: Comparison) -> str:
     leads = {
-        system.name: [name for name, gap in system.differences.items() if gap.difference > 0 and name not in tied]
+        system.name: [
+            name for name, gap in system.differences.items() if gap.difference > 0 and name not in system.tied_with
+        ]
         for system in comparison.systems
-        for tied in [system.tied_with]
     }
     sentences = [f"{name} is clearly ahead of {listing(others)}." for name, others in leads.items() if others]
     return " ".join(sentences) or "No two systems can be told apart."

@@ -13,7 +13,7 @@ from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.statistics import ratio
 from evaluator_ros.offline.dataset.clips import Clip
 from evaluator_ros.offline.study import measure
-from evaluator_ros.offline.study.correlation import LAGS, chance_level, moments, over_speakers, pearson
+from evaluator_ros.offline.study.correlation import LAGS, SHIFTS, chance_level, moments, over_speakers, pearson
 from evaluator_ros.offline.study.measure import MOTION_NAMES, SPEECH_NAMES, Series
 from evaluator_ros.report.page import BLUE, GREY, ORANGE, Chart, Section, Table, write_page
 
@@ -54,8 +54,8 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
             "Cross-correlation",
             [
                 "Pearson's r within clips, averaged over the speakers. At a positive time, the speech comes first. "
-                "Chance is the strongest r in that row with the motion shifted in 19 ways. Pitch is the strongest "
-                "spectral peak.",
+                f"Chance is the strongest r in that row with the motion shifted in {SHIFTS} ways. Pitch is the "
+                "strongest spectral peak.",
                 Chart("correlation", "Speech features against the hands, by lag.", partial(_heat_map, overall[0]), 4.0),
                 Table(
                     ("feature", "peak r with speed", "at (s)", "peak r with acceleration", "at (s)", "chance"),

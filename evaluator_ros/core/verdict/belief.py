@@ -11,7 +11,7 @@ from math import log
 import numpy as np
 
 from evaluator_ros.arrays import BoolArray, FloatArray
-from evaluator_ros.core.verdict.lags import LAGS
+from evaluator_ros.core.verdict.lags import LAGS, in_deviations
 from evaluator_ros.core.verdict.trials import Trial
 
 # A fit's size is in standard deviations after a second of speech. One under half the smallest never builds up.
@@ -100,8 +100,7 @@ class Belief:
 
     def curve(self, view: int) -> FloatArray:
         """The fit at each of LAGS since the likeliest began to hold, in standard deviations."""
-        fits, variances = self._sums_of_lag(view)
-        return np.asarray(fits / np.sqrt(variances + 1e-9))
+        return in_deviations(self._sums_of_lag(view))
 
     def _sums_of_lag(self, view: int) -> FloatArray:
         """Since the likeliest lag began to hold, at any size of fit."""

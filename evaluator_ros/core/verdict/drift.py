@@ -6,7 +6,7 @@ import numpy as np
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.timing.grid import FPS
-from evaluator_ros.core.verdict.lags import LAG_REACH, LAGS
+from evaluator_ros.core.verdict.lags import LAG_REACH, LAGS, in_deviations
 from evaluator_ros.core.verdict.trials import Trial
 
 KEPT_TRIALS = 300  # a quarter of an hour, in which even 30 fps for 29.97 shows
@@ -37,7 +37,7 @@ class Drift:
         sizes = np.exp(np.arange(math.log(LEAST_DRIFT / self._times[-1]), math.log(STEEPEST), SLOPE_STEP))
         slopes = np.concatenate([sizes, -sizes])
         heights = np.concatenate([self._heights(part) for part in np.array_split(slopes, 1 + len(self._times) // 30)])
-        best, steady = heights.max(), _in_deviations(self._sums.sum(axis=1)).max()
+        best, steady = heights.max(), in_deviations(self._sums.sum(axis=1)).max()
         is_clear = best > CHANCE_HEIGHT and best**2 - steady**2 > 2 * math.log(BETTER_ODDS)
         return float(slopes[heights.argmax()]) if is_clear else math.nan
 
@@ -46,9 +46,5 @@ class Drift:
         lags = np.rint(np.multiply.outer(slopes, self._times) * FPS).astype(int)[..., None] + FIRST_LAGS
         columns = np.where(np.abs(lags) <= LAG_REACH, lags + LAG_REACH, -1)
         return np.asarray(
-            _in_deviations(self._sums[:, np.arange(len(self._times))[:, None], columns].sum(axis=2)).max(axis=1)
+            in_deviations(self._sums[:, np.arange(len(self._times))[:, None], columns].sum(axis=2)).max(axis=1)
         )
-
-
-def _in_deviations(sums: FloatArray) -> FloatArray:
-    return np.asarray(sums[0] / np.sqrt(sums[1] + 1e-9))

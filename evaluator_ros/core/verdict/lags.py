@@ -27,6 +27,11 @@ class Lag(NamedTuple):
     height: float  # standard deviations
 
 
+def in_deviations(sums: FloatArray) -> FloatArray:
+    """The fits in standard deviations, from their sums and those of their variances."""
+    return np.asarray(sums[0] / np.sqrt(sums[1] + 1e-9))
+
+
 def find_lag(curve: FloatArray) -> Lag | None:
     """From the fit at each of LAGS, in standard deviations. None unless one peak stands clear of the rest."""
     best = int(curve.argmax())

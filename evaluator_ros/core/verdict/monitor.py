@@ -19,7 +19,7 @@ from evaluator_ros.core.verdict.judgement import (
     leading_view,
     timing,
 )
-from evaluator_ros.core.verdict.lags import FARTHEST, LAGS
+from evaluator_ros.core.verdict.lags import FARTHEST, LAGS, in_deviations
 from evaluator_ros.core.verdict.presence import Presence
 from evaluator_ros.core.verdict.repeats import last_seen
 from evaluator_ros.core.verdict.results import FOLLOWING, Event, LagCurve, Part, Verdict
@@ -78,7 +78,7 @@ class Monitor:
 
     def lag_curve(self) -> LagCurve | None:
         """Over the whole session, of the view that fits best."""
-        curves = self._sums[0] / np.sqrt(self._sums[1] + 1e-9)
+        curves = in_deviations(self._sums)
         return LagCurve(LAGS, curves[curves.max(axis=1).argmax()], CHANCE_PEAK) if curves.any() else None
 
     def _catch_up(self) -> None:
