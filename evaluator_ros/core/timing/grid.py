@@ -20,7 +20,8 @@ def whole_frames(seconds: float) -> int:
 def sliding_sums(values: FloatArray | BoolArray, width: int) -> FloatArray:
     """Sums over every run of `width` values along the last axis, which gets shorter by `width` - 1."""
     totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, dtype=float, out=totals[..., 1:])
+    totals[..., 1:] = values
+    np.add.accumulate(totals, axis=-1, out=totals)
     return totals[..., width:] - totals[..., :-width]
 
 
@@ -33,4 +34,4 @@ def runs(flags: BoolArray) -> list[tuple[int, int]]:
 def vertex_offset(left: FloatArray, peak: FloatArray, right: FloatArray) -> FloatArray:
     """Where the parabola through three neighbouring values peaks, in steps from the middle one."""
     curvature = np.minimum(left - 2 * peak + right, -1e-9)
-    return np.asarray(np.clip((left - right) / (2 * curvature), -0.5, 0.5))
+    return np.asarray(np.minimum(np.maximum((left - right) / (2 * curvature), -0.5), 0.5))

@@ -6,7 +6,7 @@ that is safe to watch. Between trials the robot may change, which caps the odds 
 that a fit begins are paid out of a budget that never runs out, so that the p-value also holds for ever.
 """
 
-from math import log
+from math import exp, log
 
 import numpy as np
 
@@ -28,7 +28,8 @@ NEAR = 0.1  # seconds of lag
 _NEAR_ZERO = np.exp(-0.5 * (LAGS / 0.09) ** 2)
 _LAG_PRIOR = 0.5 * _NEAR_ZERO / _NEAR_ZERO.sum() + 0.5 / len(LAGS)
 # The faintest size only keeps up a fit that has been proven. As a first guess, it would add up the slightest bias.
-LOG_PRIOR = np.log(np.outer([1e-9, 0.45, 0.25, 0.2, 0.1], _LAG_PRIOR))
+_PRIOR = np.outer([1e-9, 0.45, 0.25, 0.2, 0.1], _LAG_PRIOR)
+LOG_PRIOR = np.log(_PRIOR)
 LATER_PRIOR = np.outer([0.15, 0.35, 0.22, 0.18, 0.1], _LAG_PRIOR)
 
 
@@ -37,8 +38,7 @@ class Belief:
 
     def __init__(self, parts: int, steady: bool) -> None:
         self.parts, self._steady, views = parts, steady, parts + (parts > 1)
-        self._log_odds = np.full((views, len(SIZES), 1), log(FIRST_ODDS)) + LOG_PRIOR
-        self.log_odds = np.full(views, log(FIRST_ODDS))
+        self._hold(np.full((views, 1, 1), log(FIRST_ODDS)) + LOG_PRIOR)
         self.rates = np.zeros(views)  # the variance of the fit by chance, a second
         self._budget, self._budget_seconds = 1 - FIRST_ODDS, BUDGET_SECONDS
         self._recent = np.zeros(views + 1)  # each view's variance, and the seconds, fading
@@ -53,28 +53,28 @@ class Belief:
         """Of a block that starts at `time`, for the views in which it is `new`."""
         if not self._steady:
             self._allow_change(trial.seconds, time, new)
-        self._recent *= np.exp(-trial.seconds / RATE_SECONDS)
-        self._recent += (*trial.variances.mean(axis=1), trial.seconds)
+        self._recent *= exp(-trial.seconds / RATE_SECONDS)
+        self._recent[:-1] += trial.variances.sum(axis=1) / len(LAGS)
+        self._recent[-1] += trial.seconds
         self.rates = self._recent[:-1] / self._recent[-1]
         scale = (new / np.sqrt(self.rates + FAINTEST_RATE))[:, None]
         fits = scale * trial.fits
         variances = np.maximum(scale**2 * trial.variances, LEAST_SHARE * trial.seconds * new[:, None])
         self._sums = self._sums + np.array([fits, variances])
-        self._log_odds += SIZES * fits[:, None] - SIZES**2 * variances[:, None] / 2
-        self.log_odds = log_sum(self._log_odds, (1, 2))
+        self._hold(self._log_odds + SIZES * (fits[:, None] - SIZES / 2 * variances[:, None]))
 
     def forget(self, time: float) -> None:
         """Anything may hold after `time`. Only a robot that has fitted starts afresh, or luck would get many tries."""
-        self.log_odds = self.log_odds.clip(log(FIRST_ODDS) if self._is_proven else None, log(FIRST_ODDS))
-        self._log_odds[:] = self.log_odds[:, None, None] + LOG_PRIOR
+        kept = self.log_odds.clip(log(FIRST_ODDS) if self._is_proven else None, log(FIRST_ODDS))
+        self._hold(kept[:, None, None] + LOG_PRIOR)
         self._fit_began[:] = self._size_began[:] = self._fit_ended[:] = time
         self._is_proven = False
         self._sums_at = {time: self._sums}
 
     def of_body(self, least_size: float = 0.0) -> float:
         """The log-odds of a fit in any view. All parts together weigh as much as the parts alone."""
-        views = log_sum(self._log_odds[:, SIZES[:, 0] >= least_size], (1, 2))
-        return float(np.logaddexp(views[-1], log_sum(views[: self.parts]) - log(self.parts))) - log(2)
+        views = log_sum(self._log_odds[:, SIZES[:, 0] >= least_size], (1, 2)) if least_size else self.log_odds
+        return float(np.logaddexp(views[-1], np.logaddexp.reduce(views[: self.parts]) - log(self.parts))) - log(2)
 
     def size(self, view: int) -> float:
         """That of the best fit since its lag began to hold, less what luck may have added."""
@@ -83,8 +83,7 @@ class Belief:
 
     def drop_ended(self) -> None:
         """What is left of a fit that has ended could soon pass for a new one."""
-        self._log_odds -= DROPPED * (self._fit_began < self.fit_ended())[:, None]
-        self.log_odds = log_sum(self._log_odds, (1, 2))
+        self._hold(self._log_odds - DROPPED * (self._fit_began < self.fit_ended())[:, None])
 
     def since(self, view: int) -> float:
         """When the likeliest fit began; -inf if it always held."""
@@ -102,11 +101,16 @@ class Belief:
         """The fit at each of LAGS since the likeliest began to hold, in standard deviations."""
         return in_deviations(self._sums_of_lag(view))
 
+    def _hold(self, log_odds: FloatArray) -> None:
+        """Shaped (views, sizes, lags)."""
+        self._log_odds, self._by_lag = log_odds, log_sum(log_odds, 1)
+        self.log_odds = log_sum(self._by_lag, 1)
+
     def _sums_of_lag(self, view: int) -> FloatArray:
         """Since the likeliest lag began to hold, at any size of fit."""
-        best = int(log_sum(self._log_odds[view], 0).argmax())
-        began = float(self._fit_began[view, max(best - 1, 0) : best + 2].min())
-        return np.asarray((self._sums - self._sums_at[began])[:, view])
+        best = int(self._by_lag[view].argmax())
+        began = min(self._fit_began[view, max(best - 1, 0) : best + 2].tolist())
+        return np.asarray(self._sums[:, view] - self._sums_at[began][:, view])
 
     def _allow_change(self, seconds: float, time: float, new: BoolArray) -> None:
         """A fit may end, or move to any other lag, and one may begin. Notes when that is the likelier story."""
@@ -117,13 +121,13 @@ class Belief:
         self._budget -= spent
         change = CHANGES_A_SECOND * seconds * (new & self._is_proven)[:, None, None]
         leaving = change / 2 * np.exp(self.log_odds[:, None, None])
-        entering = np.log(leaving * LATER_PRIOR + spent * np.exp(LOG_PRIOR))
-        self._fit_began[log_sum(entering, 1) > log_sum(self._log_odds, 1)] = time
-        self._size_began[entering > self._log_odds] = time
+        entering, odds = leaving * LATER_PRIOR + spent * _PRIOR, np.exp(self._log_odds)
+        self._fit_began[entering.sum(axis=1) > odds.sum(axis=1)] = time
+        self._size_began[entering > odds] = time
         self._fit_ended[leaving.ravel() > 1] = time
-        self._log_odds = np.logaddexp(self._log_odds + np.log1p(-change), entering) - np.log1p(leaving)
+        self._log_odds = np.log((odds * (1 - change) + entering) / (1 + leaving))
         self._sums_at[time] = self._sums
-        self._sums_at = {began: self._sums_at[began] for began in np.unique(self._fit_began).tolist()}
+        self._sums_at = {began: self._sums_at[began] for began in set(self._fit_began.ravel().tolist())}
 
 
 def log_sum(logs: FloatArray, axis: int | tuple[int, ...] | None = None) -> FloatArray:

@@ -29,10 +29,10 @@ def frame_classes(block: Windows) -> IntArray:
 def edge_distances(flags: BoolArray) -> IntArray:
     """Each frame's distance from the nearest change of its flag: from 1 up after one, and from -1 down before one."""
     frames = np.arange(len(flags))
-    changes = np.flatnonzero(flags[1:] != flags[:-1]) + 1
-    edges = np.concatenate([[-2 * EDGE_FRAMES], changes, [len(frames) + 2 * EDGE_FRAMES]])
-    before = np.searchsorted(edges, frames, side="right") - 1
-    since, until = frames - edges[before] + 1, edges[before + 1] - frames
+    edges = np.concatenate([[0], (flags[1:] != flags[:-1]).nonzero()[0] + 1, [len(flags)]])
+    lengths = edges[1:] - edges[:-1]
+    edges[0], edges[-1] = -2 * EDGE_FRAMES, len(flags) + 2 * EDGE_FRAMES  # the ends are no changes
+    since, until = frames + 1 - edges[:-1].repeat(lengths), edges[1:].repeat(lengths) - frames
     return np.asarray(np.where(since <= until, since, -until))
 
 
@@ -63,5 +63,6 @@ def wrong_pairings(classes: IntArray, turns: FloatArray) -> IntArray:
     twice = np.empty(2 * len(order), np.intp)
     twice[places] = twice[places + sizes.repeat(sizes)] = order
     shifts = (sizes[:, None] * turns).astype(np.intp)
-    partners: IntArray = twice[places[np.argsort(order), None] + shifts[member_of]]
-    return partners.T
+    partners: IntArray = shifts.take(member_of, axis=0)
+    partners += places[np.argsort(order), None]
+    return twice.take(partners).T

@@ -1,6 +1,6 @@
 """Reads a lag off the fit at every lag. A lag is in seconds, and positive when the gestures come late."""
 
-from math import hypot, sqrt
+from math import hypot, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -38,14 +38,14 @@ def find_lag(curve: FloatArray) -> Lag | None:
     height = float(curve[best])
     if best in (0, len(curve) - 1) or height < -curve.min():  # it may lie beyond the rim, or be the rim of a trough
         return None
-    valleys = np.flatnonzero(curve < height / 2)
-    own = np.searchsorted(valleys, np.arange(len(curve))) == np.searchsorted(valleys, best)
-    rival = float(curve[~own].max(initial=0))
-    if rival > RIVAL_SHARE * height or height**2 - rival**2 < 2 * np.log(RIVAL_ODDS):
+    is_low = (curve < height / 2).tobytes()
+    start, stop = is_low.rfind(True, 0, best) + 1, (is_low + b"\1").find(True, best)
+    rival = float(np.concatenate([[0], curve[:start], curve[stop:]]).max())
+    if rival > RIVAL_SHARE * height or height**2 - rival**2 < 2 * log(RIVAL_ODDS):
         return None
     left, peak, right = curve[best - 1 : best + 2]
     seconds = float(LAGS[best] + vertex_offset(left, peak, right) / FPS)
-    width = np.count_nonzero(curve[own] >= height / 2) / FPS / sqrt(8 * np.log(2))  # as that of a bell curve
+    width = (stop - start) / FPS / sqrt(8 * log(2))  # as that of a bell curve
     noise = 1.96 * width / height
     margin = hypot(noise, 1.96 * HABIT * width)
     return Lag(seconds, seconds - margin, seconds + margin, noise, height)

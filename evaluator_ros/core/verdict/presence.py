@@ -1,9 +1,10 @@
 """Whether there is any motion to judge, by the latest speech. Times are in seconds."""
 
-from collections import Counter, deque
 from collections.abc import Iterator
 
-from evaluator_ros.arrays import RecordArray
+import numpy as np
+
+from evaluator_ros.arrays import FloatArray, RecordArray
 from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.timing.grid import FPS, WINDOW_FRAMES
 
@@ -17,36 +18,35 @@ class Presence:
 
     def __init__(self) -> None:
         self.state, self.since = State.OK, 0.0
-        self._frames: deque[tuple[float, int, bool]] = deque()
-        self._counts: Counter[int] = Counter()
-        self._hands_lost = 0
+        # Of the latest spoken frames. Bytes are much quicker to count than short arrays.
+        self._times: FloatArray = np.empty(0)
+        self._states = self._hands_lost = b""
 
     @property
     def still_fraction(self) -> float:
-        return self._counts[State.STILL] / max(len(self._frames), 1)
+        return self._states.count(State.STILL) / max(len(self._states), 1)
 
     @property
     def lost_fraction(self) -> float:
-        return self._hands_lost / max(len(self._frames), 1)
+        return self._hands_lost.count(True) / max(len(self._states), 1)
 
     def add(self, frames: RecordArray) -> Iterator[float]:
         """Takes frames of a tape, and yields the time of each change as it is made."""
-        spoken = frames[["time", "state", "hands_lost"]][frames["speaking"]]
-        for frame in spoken.tolist():
-            self._frames.append(frame)
-            self._count(frame, 1)
-            if len(self._frames) > SPOKEN_FRAMES:
-                self._count(self._frames.popleft(), -1)
-            if (state := self._state()) != self.state:
-                self.state, self.since = state, next(time for time, own, _ in self._frames if own == state)
-                yield frame[0]
+        spoken, known = frames["speaking"], len(self._states)
+        times = np.concatenate([self._times, frames["time"][spoken]])
+        states = self._states + frames["state"][spoken].tobytes()
+        self._times, self._states = times[-SPOKEN_FRAMES:], states[-SPOKEN_FRAMES:]
+        self._hands_lost = (self._hands_lost + frames["hands_lost"][spoken].tobytes())[-SPOKEN_FRAMES:]
+        if states.count(self.state, known) == len(states) - known:  # more of the same changes nothing
+            return
+        for last in range(known, len(states)):
+            first = max(last + 1 - SPOKEN_FRAMES, 0)
+            if (state := self._state(states[first : last + 1])) != self.state:
+                self.state, self.since = state, float(times[states.index(state, first)])
+                yield float(times[last])
 
-    def _count(self, frame: tuple[float, int, bool], sign: int) -> None:
-        self._counts[frame[1]] += sign
-        self._hands_lost += sign * frame[2]
-
-    def _state(self) -> State:
-        moving, still, lost = self._counts[State.OK], self._counts[State.STILL], self._counts[State.NO_MOTION]
+    def _state(self, states: bytes) -> State:
+        moving, still, lost = map(states.count, (State.OK, State.STILL, State.NO_MOTION))
         if moving >= FEWEST_MOVING:
             return State.OK
         if moving > MOST_MOVING or still + lost < SPOKEN_FRAMES - MOST_MOVING:

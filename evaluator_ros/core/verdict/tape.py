@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluator_ros.arrays import RecordArray
+from evaluator_ros.arrays import FloatArray, RecordArray
 from evaluator_ros.core.model.windows import State, Windows
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.lags import LAG_REACH
@@ -74,3 +74,8 @@ class Tape:
             self._first = self.end - KEPT_FRAMES
         self.end += count
         return self[self.end - count : self.end]
+
+
+def power(codes: FloatArray) -> FloatArray:
+    """The squared length of each."""
+    return np.asarray(np.einsum("...c,...c->...", codes, codes))

@@ -16,14 +16,18 @@ from numpy.lib.stride_tricks import as_strided
 
 from evaluator_ros.arrays import FloatArray, RecordArray
 from evaluator_ros.core.model.windows import State
-from evaluator_ros.core.timing.grid import FPS, sliding_sums
+from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.core.verdict.chance import EDGE_FRAMES, edge_distances
 from evaluator_ros.core.verdict.lags import LAG_REACH
-from evaluator_ros.core.verdict.tape import Block, Tape
+from evaluator_ros.core.verdict.tape import Block, Tape, power
 
 HISTORY_FRAMES = 50 * FPS
 SHORTEST_PAUSE = 7  # frames without voice that a robot could stop for; odd
 FADE_FRAMES = 7
+_PAUSE = np.ones(SHORTEST_PAUSE, np.float32)
+_DISTANCES = np.arange(-EDGE_FRAMES, EDGE_FRAMES + 2)  # from a pause; the last stands for all further off
+_WEIGHTS = np.append((np.abs(_DISTANCES) / FADE_FRAMES).clip(max=1) ** 2, 0).astype(np.float32)  # the last: unspoken
+_MEMBERS = np.eye(len(_WEIGHTS), dtype=np.float32)
 
 
 class Trial(NamedTuple):
@@ -38,32 +42,33 @@ def try_block(tape: Tape, block: Block) -> Trial:
     history = tape[block.due - HISTORY_FRAMES : block.due]
     place = slice(len(history) - (block.due - block.start), len(history) - (block.due - block.stop))
     speech = np.zeros((place.stop + LAG_REACH, *history["speech"].shape[1:]), np.float32)
-    speech[np.flatnonzero(history["speaking"])] = _particular(history)
+    _fill_in_particular(history, speech[: len(history)].reshape(len(history), -1))
     heard, seen = speech.swapaxes(0, 1), history["motion"][place].swapaxes(0, 1)
 
     fits = _diagonal_sums(seen @ heard.swapaxes(1, 2))
-    powers = _power(heard)
-    variances = _scaled_to(fits, np.array(list(map(np.correlate, powers, _power(seen)))))
+    powers = power(heard)
+    variances = _scaled_to(fits, np.array(list(map(np.correlate, powers, power(seen)))))
     if len(fits) > 1:
-        fits = np.vstack([fits, fits.sum(axis=0)])
-        variances = np.vstack([variances, _scaled_to(fits[-1], variances.sum(axis=0))])
+        fits = np.concatenate([fits, fits.sum(axis=0, keepdims=True)])
+        variances = np.concatenate([variances, _scaled_to(fits[-1:], variances.sum(axis=0))])
 
     scored = history["state"][place] == State.OK
-    share = powers[:, place][:, scored].sum() / (_power(history["speech"][place][scored]).sum() + 1e-9)
+    share = (powers[:, place] @ scored).sum() / ((scored @ power(history["speech"][place])).sum() + 1e-9)
     lags = slice(None, -2 * LAG_REACH - 2, -1)  # the last shift meets the latest speech: it is the earliest lag
-    return Trial(fits[:, lags], variances[:, lags], min(float(share), 1.0) * scored.sum() / FPS)
+    return Trial(fits[:, lags], variances[:, lags], min(float(share), 1.0) * np.count_nonzero(scored) / FPS)
 
 
-def _particular(history: RecordArray) -> FloatArray:
-    """The codes of the spoken frames, each less the mean of those in a like place."""
-    near_voice = sliding_sums(np.pad(history["voiced"], SHORTEST_PAUSE - 1), SHORTEST_PAUSE) > 0
-    talking = sliding_sums(near_voice, SHORTEST_PAUSE) == SHORTEST_PAUSE
-    distances, codes = (edge_distances(talking) * talking)[history["speaking"]], history["speech"][history["speaking"]]
-    inside = np.minimum(np.abs(distances), EDGE_FRAMES + 1)
-    members = np.arange(-EDGE_FRAMES, EDGE_FRAMES + 2)[:, None] == np.where(inside > EDGE_FRAMES, inside, distances)
-    sums = members.astype(np.float32) @ codes.reshape(len(codes), -1)
-    means = (sums / (members.sum(axis=1, keepdims=True).clip(1)))[members.argmax(axis=0)]
-    return np.asarray((codes - means.reshape(codes.shape)) * (inside[:, None, None] / FADE_FRAMES).clip(max=1) ** 2)
+def _fill_in_particular(history: RecordArray, particular: FloatArray) -> None:
+    """With the codes of the spoken frames, each less the mean of those in a like place."""
+    near_voice = np.convolve(history["voiced"], _PAUSE) > 0
+    talking = np.convolve(near_voice, _PAUSE, "valid") == SHORTEST_PAUSE
+    distances, codes = edge_distances(talking) * talking, history["speech"].reshape(particular.shape)
+    places = np.where(np.abs(distances) > EDGE_FRAMES, _DISTANCES[-1], distances) - _DISTANCES[0]
+    places[~history["speaking"]] = len(_DISTANCES)
+    means = _MEMBERS.take(places, axis=0).T @ codes
+    means /= np.maximum(np.bincount(places, minlength=len(means)), 1)[:, None]
+    np.subtract(codes, means.take(places, axis=0), out=particular)
+    particular *= _WEIGHTS[places, None]
 
 
 def _diagonal_sums(products: FloatArray) -> FloatArray:
@@ -75,10 +80,6 @@ def _diagonal_sums(products: FloatArray) -> FloatArray:
     return np.asarray(diagonals.sum(axis=1), float)
 
 
-def _power(codes: FloatArray) -> FloatArray:
-    return np.asarray(np.einsum("...c,...c->...", codes, codes))
-
-
 def _scaled_to(fits: FloatArray, shape: FloatArray) -> FloatArray:
     """Variances of this shape over the shifts, and as large in all as the fits show."""
-    return np.asarray(shape * (fits**2).sum(axis=-1, keepdims=True) / (shape.sum(axis=-1, keepdims=True) + 1e-12))
+    return np.asarray(shape * (power(fits) / (shape.sum(axis=-1) + 1e-12))[:, None])
