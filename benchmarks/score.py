@@ -31,7 +31,9 @@ for hand in (table[:, 1:4], table[:, 4:]):
 # Kinder to the thesis than it was to itself: the motion is already positions, its GRU runs in onnxruntime, and
 # REAPER gets 10 s at a time, because it is far slower on long audio.
 THESIS = """
-import sys, numpy as np, onnxruntime, pyreaper, soundfile
+import os, sys
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import numpy as np, onnxruntime, pyreaper, soundfile
 samples, rate = soundfile.read(sys.argv[1], dtype="int16")
 blocks = [np.pad(block, (0, rate // 10)) for block in samples.reshape(-1, 10 * rate)]
 f0 = np.concatenate([pyreaper.reaper(block, rate)[3][:2000:10].clip(0) for block in blocks])

@@ -118,3 +118,9 @@ def test_commands_import_only_what_they_use(files, command, also_absent):
     imported = {line.split("|")[-1].strip() for line in lines}
     assert "evaluator_ros.errors" in imported
     assert not imported & {"torch", "matplotlib", "scipy", "librosa", "rclpy", "rosbags", "joblib", *also_absent}
+
+
+def test_scoring_leaves_no_telemetry_behind(files, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    subprocess.run([sys.executable, "-m", "evaluator_ros", "score", *files], env={"HOME": home}, check=True)
+    assert not list(home.iterdir())

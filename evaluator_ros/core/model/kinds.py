@@ -6,6 +6,7 @@ codes. Scoring the true pairing and scoring the same motion at wrong times are t
 
 import hashlib
 import json
+import os
 from abc import ABC, abstractmethod
 from typing import Any, TypeVar
 
@@ -64,7 +65,7 @@ class Model(ABC):
     def logits(self, speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray) -> FloatArray:
         """Log-odds that each part's motion belongs to the speech, shaped (parts, pairings, windows).
 
-        In pairing j, speech code t meets motion code `partners[j, t]`. `starts` are the windows' first codes.
+        In pairing j, speech code t meets motion code `partners[j, t]`. `starts` are the windows' first codes, rising.
         """
 
     def _run(self, speech: FloatArray, motion: FloatArray) -> list[FloatArray]:
@@ -88,18 +89,22 @@ class TowerModel(Model):
         speech, motion = self.by_part(speech), self.by_part(motion)
         if len(partners) == 1:
             return sliding_sums(np.einsum("ptd,ptd->pt", speech, motion[:, partners[0]]), width)[:, None, starts]
-        totals = np.stack([_running_products(*codes, partners) for codes in zip(speech, motion, strict=True)])
-        return np.asarray((totals[:, starts + width] - totals[:, starts]).swapaxes(1, 2))
+        return np.stack([_window_sums(*codes, partners, starts, width) for codes in zip(speech, motion, strict=True)])
 
 
-def _running_products(speech: FloatArray, motion: FloatArray, partners: IntArray) -> FloatArray:
+def _window_sums(
+    speech: FloatArray, motion: FloatArray, partners: IntArray, starts: IntArray, width: int
+) -> FloatArray:
     """Every speech code meets every motion code in one product, a few rows at a time to stay in the cache."""
-    totals = np.zeros((len(speech) + 1, len(partners)), np.float32)
+    sums, columns = np.zeros((len(starts), len(partners)), np.float32), np.ascontiguousarray(motion.T)
     for first in range(0, len(speech), _ROWS) if motion.any() else ():
-        products = speech[first : first + _ROWS] @ motion.T
-        chosen = partners.T[first : first + _ROWS] + np.arange(len(products))[:, None] * len(motion)
-        totals[first + 1 : first + 1 + _ROWS] = products.take(chosen)
-    return np.cumsum(totals, axis=0, out=totals)
+        products = speech[first : first + _ROWS] @ columns
+        rows = np.arange(len(products))
+        paired = products.take(partners.T[first : first + _ROWS] + rows[:, None] * len(motion))
+        near = slice(*starts.searchsorted((first - width + 1, first + _ROWS)))
+        places = first + rows - starts[near, None]
+        sums[near] += ((places >= 0) & (places < width)).astype(np.float32) @ paired
+    return sums.T
 
 
 class WindowModel(Model):
@@ -138,6 +143,7 @@ def probability(logits: FloatArray) -> FloatArray:
 
 def start_session(onnx: bytes) -> Any:
     """An onnxruntime session on one thread."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it reports to its makers, under an id of this machine
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
