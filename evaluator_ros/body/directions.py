@@ -1,6 +1,6 @@
 """Poses as a unit vector along each bone, as generators for the TED data sets write them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,17 +26,20 @@ class Directions:
     places: Sequence[int]  # of the vector that leads to each joint of BONES
     fps: float | None = 15.0
 
-    def check(self, values: FloatArray) -> None:
+    def checked(self, values: FloatArray) -> FloatArray:
         lengths = np.linalg.norm(self._vectors(values), axis=2)
         if not LENGTHS[0] < (usual := np.median(np.nan_to_num(lengths, nan=1.0))) < LENGTHS[1]:
             raise InputError(
                 f"this is no plausible pose: its direction vectors are {usual:.2g} long, not 1. "
                 "If their mean was taken off, add mean_dir_vec back."
             )
+        return values
 
-    def motion(self, times: FloatArray, values: FloatArray, points: Sequence[str], links: Sequence[str]) -> Motion:
-        joints = {"hips": np.zeros((len(values), 3))}
-        for (name, (parent, length)), vectors in zip(BONES.items(), self._vectors(values).swapaxes(0, 1), strict=True):
+    def motion(
+        self, times: FloatArray, blocks: Iterable[FloatArray], points: Sequence[str], links: Sequence[str]
+    ) -> Motion:
+        joints, bones = {"hips": np.zeros((len(times), 3))}, np.concatenate(list(map(self._vectors, blocks)))
+        for (name, (parent, length)), vectors in zip(BONES.items(), bones.swapaxes(0, 1), strict=True):
             joints[name] = joints[parent] + length * vectors
         return skeleton_motion(times, joints, points, links)
 

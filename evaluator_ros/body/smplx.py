@@ -3,7 +3,7 @@
 The body model is not free, so the poses drive a built-in skeleton of average build.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,7 +47,7 @@ MOST_TURNED = {
     "jaw or an eye": (FACE_JOINTS, 0.6),
     "arms": (tuple(range(16, JAW)), 2 * np.pi),
 }
-FRAMES_AT_ONCE, CHECKED_FRAMES = 8192, 1000
+CHECKED_FRAMES = 200
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Rotations:
     joints: tuple[int, ...]
     fps: float | None = None  # that its generator works at
 
-    def check(self, values: FloatArray) -> None:
+    def checked(self, values: FloatArray) -> FloatArray:
         angles = np.linalg.norm(self.vectors(values[:: 1 + len(values) // CHECKED_FRAMES]), axis=2)
         for part, (joints, most) in MOST_TURNED.items():
             if (usual := np.median(np.nan_to_num(angles[:, joints]), axis=0).max()) > most:
@@ -65,6 +65,7 @@ class Rotations:
                     f"this is no plausible pose: it keeps the {part} turned by {np.degrees(usual):.0f} degrees. "
                     "Are the joints in another order, in degrees, or still standardised?"
                 )
+        return values
 
     def vectors(self, values: FloatArray, joints: int = JOINTS) -> FloatArray:
         """Of the first so many of SMPL-X's joints, shaped (frames, joints, 3)."""
@@ -75,19 +76,19 @@ class Rotations:
             vectors[:, np.take(self.joints, places)] = triples[:, places]
         return np.where(np.isfinite(vectors), vectors, np.float32(np.nan))
 
-    def motion(self, times: FloatArray, values: FloatArray, points: Sequence[str], links: Sequence[str]) -> Motion:
+    def motion(
+        self, times: FloatArray, blocks: Iterable[FloatArray], points: Sequence[str], links: Sequence[str]
+    ) -> Motion:
         rig = Rig(BONES, points, links)
-        places = [rig.points(angles[:, rig.columns]) for angles in self._angles(values)]
+        places = [rig.points(self._angles(values)[:, rig.columns]) for values in blocks]
         return Motion(times, np.concatenate(places), rig.landmarks.tracked)
 
     def upper_body(self, values: FloatArray) -> dict[str, FloatArray]:
         """Each joint's path in metres from the pelvis, which turns with the pose."""
         names = [name for name, (index, _, _) in SKELETON.items() if index in UPPER_BODY]
         chain = Chain([bone_path(BONES, name) for name in names])
-        paths = np.concatenate([chain.points(angles) for angles in self._angles(values)])
+        paths = chain.points(self._angles(values))
         return dict(zip(names, paths.swapaxes(0, 1), strict=True))
 
-    def _angles(self, values: FloatArray) -> Iterator[FloatArray]:
-        for start in range(0, len(values), FRAMES_AT_ONCE):
-            vectors = self.vectors(values[start : start + FRAMES_AT_ONCE], len(BODY_JOINTS))
-            yield spherical(vectors).reshape(len(vectors), -1)
+    def _angles(self, values: FloatArray) -> FloatArray:
+        return spherical(self.vectors(values, len(BODY_JOINTS))).reshape(len(values), -1)

@@ -3,12 +3,14 @@
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO
 
+import numpy as np
 from numpy.lib import format as npy
 
 from evaluator_ros.arrays import FloatArray
@@ -21,43 +23,56 @@ UNCHECKED_BYTES = 50_000_000
 DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, ValueError, EOFError, RuntimeError, TokenError, SyntaxError)
 
 
-class Archive:
-    """An `.npz` file, of which only the arrays that are asked for are read."""
+class StoredArray:
+    """That of an `.npy` file, or the one of this name in an `.npz`. Only its header is read at first."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with _damage_explained(path), zipfile.ZipFile(path) as archive:
-            self.names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
+    def __init__(self, path: Path, name: str = "") -> None:
+        self._path, self._name, called = path, name, name or "the array"
+        with self._opened() as (file, size):
+            if size > MAX_ARRAY_BYTES:
+                raise InputError(f"{called} is larger than the limit of {MAX_ARRAY_BYTES / 1e9:g} GB.")
+            read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+            self.shape, self._by_column, self._dtype = read_header(file)
+            self.size, self._start = math.prod(self.shape), file.tell()
+        if self._dtype.kind not in "fiu":
+            raise InputError(
+                f"{called} must hold plain numbers, not {self._dtype.name}. Pickled objects are never loaded."
+            )
+        if min(self.shape, default=0) < 0 or self.size * self._dtype.itemsize > size:
+            raise InputError(f"{called} claims the shape {self.shape}, which is more than the file holds.")
 
-    def load(self, name: str) -> FloatArray:
-        with _damage_explained(self._path), zipfile.ZipFile(self._path) as archive:
-            entry = archive.getinfo(f"{name}.npy")
-            packed = min(entry.compress_size, self._path.stat().st_size)
-            if MAX_ARRAY_BYTES >= entry.file_size > max(UNCHECKED_BYTES, MAX_COMPRESSION * packed):
-                raise InputError(
-                    f"{name} unpacks to more than {MAX_COMPRESSION} times its size, which real motion never does."
-                )
-            with archive.open(entry) as file:
-                return _read(file, entry.file_size, name)
+    def pieces(self, sizes: Iterable[int]) -> Iterator[FloatArray]:
+        """Its numbers row by row, so many at a time."""
+        with self._opened() as (file, _):
+            file.seek(self._start)
+            source: IO[bytes] = file
+            if self._by_column:
+                whole = np.frombuffer(file.read(self.size * self._dtype.itemsize), self._dtype, self.size)
+                source = BytesIO(whole.reshape(self.shape, order="F").tobytes())
+            for size in sizes:
+                yield np.frombuffer(source.read(size * self._dtype.itemsize), self._dtype, size)
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[bytes], int]]:
+        """With its size in bytes."""
+        with _damage_explained(self._path), self._path.open("rb") as file:
+            size = self._path.stat().st_size
+            if self._name:
+                archive = zipfile.ZipFile(file)
+                entry = archive.getinfo(f"{self._name}.npy")
+                size, packed = entry.file_size, min(entry.compress_size, size)
+                if MAX_ARRAY_BYTES >= size > max(UNCHECKED_BYTES, MAX_COMPRESSION * packed):
+                    raise InputError(
+                        f"{self._name} unpacks to more than {MAX_COMPRESSION} times its size, "
+                        "which real motion never does."
+                    )
+            yield archive.open(entry) if self._name else file, size
 
 
-def load_array(path: Path) -> FloatArray:
-    with _damage_explained(path), path.open("rb") as file:
-        return _read(file, path.stat().st_size, "the array")
-
-
-def _read(file: IO[bytes], size: int, name: str) -> FloatArray:
-    """Its size is checked first, as numpy would allocate whatever the header claims."""
-    if size > MAX_ARRAY_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_ARRAY_BYTES / 1e9:g} GB.")
-    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, _, dtype = read_header(file)
-    if dtype.kind not in "fiu":
-        raise InputError(f"{name} must hold plain numbers, not {dtype.name}. Pickled objects are never loaded.")
-    if not 0 <= math.prod(shape) * dtype.itemsize <= size:
-        raise InputError(f"{name} claims the shape {shape}, which is more than the file holds.")
-    file.seek(0)
-    return npy.read_array(file, allow_pickle=False)
+def array_names(path: Path) -> list[str]:
+    """Those in an `.npz` file."""
+    with _damage_explained(path), zipfile.ZipFile(path) as archive:
+        return [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
 
 
 @contextmanager

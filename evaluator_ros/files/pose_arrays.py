@@ -1,6 +1,7 @@
 """Reads poses from `.npz` and `.npy`, as data sets store them and generators write them. The width tells the layout."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from evaluator_ros.body.directions import Directions
 from evaluator_ros.body.smplx import BODY_JOINTS, FACE_JOINTS, FINGERS, JAW, UPPER_BODY, Rotations
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.errors import InputError, listing
-from evaluator_ros.files.number_arrays import Archive, load_array
+from evaluator_ros.files.number_arrays import StoredArray, array_names
 from evaluator_ros.files.samples import even_times
 
 ARRAY_SUFFIXES = (".npz", ".npy")
@@ -30,6 +31,7 @@ STANDARDISED_WIDTHS = (141, 192)  # DiffSHEG on BEAT
 POSE_KEYS = (("poses",), ("pose",), ("root_orient", "pose_body"), ("global_orient", "body_pose"), ("out_dir_vec",))
 RATE_KEYS = ("mocap_frame_rate", "mocap_framerate", "frame_rate", "fps")
 MOST_SAMPLES = 1000
+FRAMES_AT_ONCE = 4096
 SAMPLE_SLACK = 0.25  # seconds by which a generator's sample may be longer or shorter than its audio
 
 
@@ -45,9 +47,8 @@ class PoseArray:
         return LAYOUTS[self.values.shape[1]]
 
     def motion(self, points: Sequence[str], links: Sequence[str]) -> Motion:
-        times = even_times(len(self.values), self.fps)
-        self.layout.check(self.values)
-        return self.layout.motion(times, self.values, points, links)
+        blocks = np.split(self.values, np.cumsum(_block_sizes(len(self.values)))[:-1])
+        return _motion(self.layout, even_times(len(self.values), self.fps), blocks, points, links)
 
     def samples(self, seconds: float) -> list["PoseArray"]:
         """Those that it holds of audio this long. TalkSHOW writes them one after the other."""
@@ -57,50 +58,80 @@ class PoseArray:
         return [replace(self, values=part) for part in np.split(self.values, count if is_several else 1)]
 
 
+class _PoseFile:
+    """Its `samples` lie along the first axis, if there is one. The poses are read only when they are asked for."""
+
+    def __init__(self, path: Path, fps: float | None) -> None:
+        names = array_names(path) if path.suffix.lower() == ".npz" else None
+        self._parts = [StoredArray(path, key) for key in (_pose_keys(names) if names is not None else [""])]
+        self.samples, frames, self._widths = _extent(self._parts)
+        self.layout = LAYOUTS[sum(self._widths)]
+        if fps is None:
+            stated = next((StoredArray(path, key) for key in RATE_KEYS if key in (names or ())), None)
+            fps = float(next(stated.pieces([1]))[0]) if stated and stated.size == 1 else self.layout.fps
+        if fps is None:
+            raise InputError("the file has no mocap_frame_rate. Give the frame rate with --fps.")
+        self.fps, self.times = fps, even_times(frames, fps)
+
+    def blocks(self, sizes: Sequence[int]) -> Iterator[FloatArray]:
+        """So many frames at a time, each shaped (frames, width)."""
+        readers = [
+            part.pieces(np.multiply(sizes, width)) for part, width in zip(self._parts, self._widths, strict=True)
+        ]
+        for size, *pieces in zip(sizes, *readers, strict=True):
+            yield np.concatenate([piece.reshape(size, -1) for piece in pieces], axis=1)
+
+
 def read_pose_array(path: Path, points: Sequence[str], fps: float | None, links: Sequence[str]) -> Motion:
-    first, *others = open_pose_arrays(path, fps)
-    if others:
-        raise InputError(
-            f"it holds {1 + len(others)} samples. Save one alone, or let `evaluator compare` average them."
-        )
-    return first.motion(points, links)
+    file = _PoseFile(path, fps)
+    if file.samples > 1:
+        raise InputError(f"it holds {file.samples} samples. Save one alone, or let `evaluator compare` average them.")
+    return _motion(file.layout, file.times, file.blocks(_block_sizes(len(file.times))), points, links)
 
 
 def open_pose_arrays(path: Path, fps: float | None) -> list[PoseArray]:
-    """One for each sample along the array's first axis, if it has such an axis."""
-    archive = Archive(path) if path.suffix.lower() == ".npz" else None
-    samples = _by_sample(_pose_parts(archive) if archive else [load_array(path)])
-    if fps is None:
-        stated = [archive.load(key) for key in RATE_KEYS if key in archive.names] if archive else []
-        fps = float(stated[0].item()) if stated and stated[0].size == 1 else LAYOUTS[samples.shape[2]].fps
-    if fps is None:
-        raise InputError("the file has no mocap_frame_rate. Give the frame rate with --fps.")
-    even_times(samples.shape[1], fps)
-    return [PoseArray(values, fps) for values in samples]
+    """One for each sample."""
+    file = _PoseFile(path, fps)
+    return [PoseArray(values, file.fps) for values in file.blocks([len(file.times)] * file.samples)]
 
 
-def _pose_parts(archive: Archive) -> list[FloatArray]:
-    keys = next((keys for keys in POSE_KEYS if set(keys) <= set(archive.names)), None)
+def _block_sizes(frames: int) -> list[int]:
+    """Even ones, so that each is long enough to be checked alone."""
+    return np.diff(np.linspace(0, frames, 2 + frames // FRAMES_AT_ONCE, dtype=int)).tolist()
+
+
+def _motion(
+    layout: Rotations | Directions,
+    times: FloatArray,
+    blocks: Iterable[FloatArray],
+    points: Sequence[str],
+    links: Sequence[str],
+) -> Motion:
+    return layout.motion(times, map(layout.checked, blocks), points, links)
+
+
+def _pose_keys(names: Sequence[str]) -> Sequence[str]:
+    keys = next((keys for keys in POSE_KEYS if set(keys) <= set(names)), None)
     if keys is None:
-        raise InputError(f"SMPL-X needs an array named poses, but the arrays are {listing(archive.names)}.")
-    return [archive.load(key) for key in keys]
+        raise InputError(f"SMPL-X needs an array named poses, but the arrays are {listing(names)}.")
+    return keys
 
 
-def _by_sample(parts: Sequence[FloatArray]) -> FloatArray:
-    """Side by side, shaped (samples, frames, width). A last axis of 3 is that of each joint's vector."""
+def _extent(parts: Sequence[StoredArray]) -> tuple[int, int, list[int]]:
+    """The samples, the frames, and each part's width. A last axis of 3 is that of each joint's vector."""
     # The root's rotation alone is one vector wide, so the body's part tells the samples and the frames.
-    body = parts[-1]
-    lead = body.shape[: -2 if body.ndim > 2 and body.shape[-1] == 3 else -1]
+    body = parts[-1].shape
+    lead = body[: -2 if len(body) > 2 and body[-1] == 3 else -1]
     is_whole = len(lead) in (1, 2) and all(part.size and part.shape[: len(lead)] == lead for part in parts)
-    flat = [part.reshape(*(1, *lead)[-2:], -1) for part in parts] if is_whole else []
-    width = sum(part.shape[2] for part in flat)
-    if width in STANDARDISED_WIDTHS:
+    widths = [math.prod(part.shape[len(lead) :]) for part in parts] if is_whole else []
+    if sum(widths) in STANDARDISED_WIDTHS:
         raise InputError("these seem to be DiffSHEG's standardised angles for BEAT. Give the BVH that it writes too.")
-    if width not in LAYOUTS:
+    if sum(widths) not in LAYOUTS:
         raise InputError(
             f"the poses are shaped {' and '.join(str(part.shape) for part in parts)}. They must be (frames, width), "
             f"with the width of a known layout: {listing(map(str, sorted(LAYOUTS)))}."
         )
-    if len(flat[0]) > MOST_SAMPLES:
-        raise InputError(f"it holds {len(flat[0])} samples; the limit is {MOST_SAMPLES}.")
-    return np.concatenate(flat, axis=2) if len(flat) > 1 else flat[0]
+    samples, frames = (1, *lead)[-2:]
+    if samples > MOST_SAMPLES:
+        raise InputError(f"it holds {samples} samples; the limit is {MOST_SAMPLES}.")
+    return samples, frames, widths

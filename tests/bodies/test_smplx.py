@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from evaluator_ros.body.skeleton import skeleton_motion
 from evaluator_ros.body.smplx import SKELETON
 from evaluator_ros.errors import InputError
+from evaluator_ros.files.motion import read_motion
 
 POSES = np.random.default_rng(0).normal(0, 0.2, (20, 165))
 POSES[0] = 0
@@ -32,6 +34,7 @@ def posed_by_scipy():
     [
         {"poses": POSES, "mocap_frame_rate": 30, "gender": np.array([{"never": "loaded"}])},
         {"poses": POSES[:, :156], "mocap_framerate": [30.0]},
+        {"poses": np.asfortranarray(POSES.astype(">f4")), "fps": 30},
         {"poses": POSES.reshape(1, 20, 55, 3), "fps": 30},
         {"global_orient": POSES[:, :3], "body_pose": POSES[:, 3:66], "fps": 30},
     ],
@@ -58,3 +61,13 @@ def test_poses_drive_the_built_in_skeleton(read, arrays):
 def test_a_broken_file_gets_a_message_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read("a.npz", content)
+
+
+def test_a_long_file_is_never_held_whole(tmp_path):
+    np.savez(tmp_path / "a.npz", poses=np.tile(POSES, (6000, 1)), fps=30)
+    tracemalloc.start()
+    motion = read_motion(tmp_path / "a.npz")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < (tmp_path / "a.npz").stat().st_size / 3
+    assert_allclose(motion.points, np.tile(posed_by_scipy().points, (6000, 1, 1)), atol=1e-5)
