@@ -17,11 +17,12 @@ _, status, usage = os.wait4(child.pid, 0)
 print(usage.ru_maxrss)
 sys.exit(status and 1)
 """
+UNSET = ("OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")  # as for a user: an installed package comes compiled
 
 
 def cost(*command, runs=1):
     """The least wall time in seconds of some runs of a command, and the peak memory of its largest process in MB."""
-    environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    environment = {name: value for name, value in os.environ.items() if name not in UNSET}
     times = []
     for _ in range(runs):
         start = time.perf_counter()

@@ -18,7 +18,9 @@ from evaluator_ros.errors import InputError, naming
 VIDEO_SUFFIXES = (".mp4", ".mov", ".webm", ".mkv")
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".m4a", ".aac", *VIDEO_SUFFIXES)
 CONTAINERS = "wav,w64,flac,ogg,mp3,aiff,aac,mov,matroska,caf,au"  # and no playlist, which would open other files
-BLOCK_SECONDS = 30
+# Each packet costs as much as a second of PCM, so WAV is read in large ones, of which one is enough to tell the codec.
+OPTIONS = {"format_whitelist": CONTAINERS, "max_size": str(2**16), "max_probe_packets": "1"}
+BLOCK_SECONDS = 25  # with a last packet, still few enough frames for one read
 LARGEST_BLOCK = 2**22  # samples, counting every channel
 LONGEST_AUDIO = 48 * 3600  # seconds
 WARM_UP = 0.5  # seconds that a codec needs, after a seek, before it gives the true sound
@@ -108,7 +110,7 @@ def open_container(path: Path) -> Iterator[Any]:
     any_tags: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", options={"format_whitelist": CONTAINERS}, **any_tags)
+            container = av.open(file, "r", options=dict(OPTIONS), buffer_size=2**18, **any_tags)
         except av.FFmpegError:
             is_known = path.suffix.lower() in AUDIO_SUFFIXES
             advice = "it may be damaged or unfinished" if is_known else f"use one of {', '.join(AUDIO_SUFFIXES)}"

@@ -1,14 +1,14 @@
 """An audio file and a motion file that are scored against each other."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from evaluator_ros.ahead import work_ahead
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import WRONG_RATE, check_lengths, frame_recording
-from evaluator_ros.core.pipeline.evaluation import score_frames
+from evaluator_ros.core.pipeline.evaluation import roll_windows, score_windows
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import Motion
 from evaluator_ros.core.verdict.results import Result
@@ -17,7 +17,7 @@ from evaluator_ros.errors import InputError, naming
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.motion import read_motion
 
-Block = TypeVar("Block")
+AHEAD_SECONDS = 120  # a shorter recording is done before a second core would help
 NOTED_SECONDS, NOTED_SHARE = 0.3, 0.01  # by which the lengths must differ to be worth a note
 
 
@@ -65,14 +65,16 @@ class Recording:
     def score(self, session: Session) -> Result:
         spec = session.model.spec
         open_audio(self.audio)  # refused now, if it will be: a video's poses take long
-        return score_frames(session, *self.take(spec, self.read_motion(spec.points)))
+        frames, motion = self.take(spec, self.read_motion(spec.points))
+        windows = roll_windows(session.model, frames)
+        return score_windows(session, work_ahead(windows) if motion.seconds > AHEAD_SECONDS else windows, motion)
 
     def take(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Take:
         """Of the whole files or a stretch. `motion` is what `read_motion` gave, which many stretches may share."""
         audio = open_audio(self.audio)
         if stretch is None:
             self.check_lengths(audio.seconds, motion.seconds)
-            frames = _work_ahead(frame_recording(spec, _work_ahead(audio.blocks()), audio.rate, motion))
+            frames = frame_recording(spec, audio.blocks(), audio.rate, motion)
             return Take(frames, motion.noting("" if self.audio_delay else _length_note(audio.seconds, motion)))
         part = motion.cut(stretch.motion_start - 1e-4, stretch.motion_start + stretch.seconds)
         if len(part.times) < 2 or stretch.audio_start >= audio.seconds:
@@ -86,12 +88,3 @@ def _length_note(audio_seconds: float, motion: Motion) -> str:
         "left out. If they should end together, the motion's frame rate is wrong: "
         f"give --fps {len(motion.times) / audio_seconds:.4g}"
     ) * (abs(audio_seconds - motion.seconds) > max(NOTED_SECONDS, NOTED_SHARE * audio_seconds))
-
-
-def _work_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
-    """Make the next block on another core while this one is used."""
-    with ThreadPoolExecutor(1) as worker:
-        upcoming = worker.submit(next, blocks, None)
-        while (block := upcoming.result()) is not None:
-            upcoming = worker.submit(next, blocks, None)
-            yield block

@@ -1,7 +1,7 @@
 """From frames to windows, utterances and the verdict: the second half of the pipeline."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
@@ -47,25 +47,40 @@ class Evaluation:
         self._utterances = UtteranceTracker()
 
     def push(self, frames: Frames, origin: float = 0.0) -> Progress:
-        return self._record(self._windows.push(frames), origin)
+        return self.record(self._windows.push(frames), origin)
 
     def finish(self, origin: float = 0.0) -> Progress:
         """Score the last frames, whose windows reach past the end."""
         scored = self._windows.flush()
-        windows, utterances = self._record(scored, origin) if scored else Progress.join([])
+        windows, utterances = self.record(scored, origin) if scored else Progress.join([])
         self.session.end_run()
         return Progress(windows, utterances + self._utterances.close())
 
-    def _record(self, scored: Windows, origin: float) -> Progress:
+    def record(self, scored: Windows, origin: float = 0.0) -> Progress:
+        """In place of `push`, for windows that were made elsewhere."""
         started = scored.cut(int(scored.records["time"].searchsorted(0)), None)
         self.session.add(started.at(started.records["time"] + origin))
         return Progress(scored.records, self._utterances.add(scored.records))
 
 
+def roll_windows(model: Model, recording: Iterable[Frames]) -> Iterator[Windows]:
+    """Those of a whole recording, a block at a time. The first WINDOW_REACH are centred before its start."""
+    rolling, blocks = RollingWindows(model), iter(recording)
+    block = next(blocks, None)
+    while block:  # the last one takes the padding along: for a short clip, a run of its own would cost as much again
+        following = next(blocks, None)
+        yield rolling.push(block if following else Frames.join([block, block.padding(WINDOW_REACH)]))
+        block = following
+
+
 def score_frames(session: Session, recording: Iterable[Frames], motion: Motion | None = None) -> Result:
     """The result of a whole recording, with one window for each frame. `motion` is what the frames were made of."""
+    return score_windows(session, roll_windows(session.model, recording), motion)
+
+
+def score_windows(session: Session, rolled: Iterable[Windows], motion: Motion | None = None) -> Result:
     evaluation = Evaluation(session)
-    windows, utterances = Progress.join([*map(evaluation.push, recording), evaluation.finish()])
+    windows, utterances = Progress.join([*map(evaluation.record, rolled), evaluation.finish()])
     result = make_result(
         session, Progress(windows[WINDOW_REACH:], utterances), motion.tracked if motion else ALL_TRACKED
     )
@@ -85,13 +100,7 @@ def _drift_note(slope: float, motion: Motion) -> str:
 
 def all_windows(model: Model, recording: Iterable[Frames]) -> Windows:
     """One for each frame of a recording, unjudged, to be pooled with others."""
-    rolling, blocks, windows = RollingWindows(model), iter(recording), []
-    block = next(blocks, None)
-    while block:  # the last one takes the padding along: for a short clip, a run of its own would cost as much again
-        following = next(blocks, None)
-        windows.append(rolling.push(block if following else Frames.join([block, block.padding(WINDOW_REACH)])))
-        block = following
-    return Windows.join(windows).cut(WINDOW_REACH, None)
+    return Windows.join(roll_windows(model, recording)).cut(WINDOW_REACH, None)
 
 
 def make_result(session: Session, progress: Progress, tracked: Mapping[str, str]) -> Result:

@@ -24,6 +24,5 @@ def full_scale(samples: FloatArray) -> FloatArray:
     """As float32 from -1 to 1, if they are whole numbers of any width."""
     if samples.dtype.kind == "f":
         return samples.astype(np.float32, copy=False)
-    scaled = samples.astype(np.float32)
-    scaled *= 2.0 ** (1 - 8 * samples.itemsize)
+    scaled: FloatArray = np.multiply(samples, 2.0 ** (1 - 8 * samples.itemsize), dtype=np.float32)
     return scaled - 1 if samples.dtype.kind == "u" else scaled
