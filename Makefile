@@ -11,7 +11,7 @@ TORCH := 2.13.0
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip
-BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard cmake/* config/* launch/*.py msg/*)
+BUILD_INPUTS := pyproject.toml setup.py CMakeLists.txt package.xml $(wildcard cmake/* config/* launch/*.py msg/*.msg)
 
 .PHONY: all demo test lint bench models
 

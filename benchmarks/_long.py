@@ -1,37 +1,44 @@
 """Long inputs made from the corpus, and the cost of whole processes."""
 
 import os
+import select
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from tempfile import TemporaryFile
 
 import numpy as np
+import psutil
 import soundfile
 
 EVALUATOR = [sys.executable, "-m", "evaluator_ros"]
-# A process starts with its parent's peak memory, so each is started from a small one that reports on it.
-MEASURE = """
-import os, subprocess, sys
-child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
-_, status, usage = os.wait4(child.pid, 0)
-print(usage.ru_maxrss)
-sys.exit(status and 1)
-"""
 UNSET = ("OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")  # as for a user: an installed package comes compiled
+LOOK_SECONDS = 0.1  # between looks at the memory, each of which takes a little of the time
 
 
-def cost(*command, runs=1):
-    """The least wall time in seconds of some runs of a command, and the peak memory of its largest process in MB."""
+def cost(*command, runs=1, codes=(0,)):
+    """The median wall time in seconds of some runs of a command, and the peak memory of all its processes in MB."""
     environment = {name: value for name, value in os.environ.items() if name not in UNSET}
-    times = []
+    times, memory = [], 0
     for _ in range(runs):
-        start = time.perf_counter()
-        done = subprocess.run(
-            [sys.executable, "-S", "-c", MEASURE, *map(str, command)], capture_output=True, text=True, env=environment
-        )
-        times.append(time.perf_counter() - start)
-        assert not done.returncode, done.stderr
-    return min(times), int(done.stdout) // 1000
+        with TemporaryFile() as log:
+            start = time.perf_counter()
+            child = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log, env=environment)
+            ended = os.pidfd_open(child.pid)
+            while not select.select([ended], [], [], LOOK_SECONDS)[0]:
+                memory = max(memory, _bytes_in_use(child))
+            times.append(time.perf_counter() - start)
+            os.close(ended)
+            assert child.wait() in codes, os.pread(log.fileno(), 10**6, 0).decode()
+    return float(np.median(times)), memory // 10**6
+
+
+def _bytes_in_use(process):
+    """What its children share with it counts once."""
+    with suppress(psutil.Error):
+        return process.memory_info().rss + sum(one.memory_full_info().uss for one in process.children(recursive=True))
+    return 0
 
 
 def repeat_recording(audio, motion, seconds, stem, step=1):

@@ -24,8 +24,8 @@ from evaluator_ros.core.signals.motion import POINTS
 from evaluator_ros.demo.acts import demo_speech
 from evaluator_ros.files.motion import read_urdf
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK
-from evaluator_ros.messages.frames import TRANSFORMS
 from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.messages.transforms import TRANSFORMS
 from evaluator_ros.offline.simulator.actor import perform, plain_roles
 from evaluator_ros.offline.simulator.speech import RATE as SPEECH_RATE
 from evaluator_ros.offline.simulator.speech import join

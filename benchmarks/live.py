@@ -1,9 +1,8 @@
-"""The node's CPU, memory and delay, beside an empty rclpy node that listens to the same topics at the same time.
+"""The node's CPU, memory and delay, beside an empty rclpy node with the same executor and topics, at the same time.
 
 The delay runs from publishing the last message that a window needs until its score arrives back in this process.
 """
 
-import os
 import re
 import time
 from contextlib import ExitStack
@@ -17,18 +16,22 @@ from _pepper import TYPES, Pepper, argument_parser, evaluator_node, publishers, 
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.messages.stamps import to_seconds
 from evaluator_ros.msg import GestureScore
+from evaluator_ros.printing import print_table
 
 WARM_UP = 5  # seconds
 EMPTY_NODE = """
 import rclpy
 from {package}.msg import {kind}
 from evaluator_ros.msg import AudioChunk
+from evaluator_ros.ros.spin import spin
 
-rclpy.init()
-node = rclpy.create_node("empty")
-node.create_subscription(AudioChunk, "audio", lambda message: None, 500)
-node.create_subscription({kind}, "{topic}", lambda message: None, 500)
-rclpy.spin(node)
+def empty():
+    node = rclpy.create_node("empty")
+    node.create_subscription(AudioChunk, "audio", lambda message: None, 500)
+    node.create_subscription({kind}, "{topic}", lambda message: None, 500)
+    return node
+
+spin(empty)
 """
 
 
@@ -75,22 +78,23 @@ def measure(node, shared, motion_topic, hertz, seconds):
     ends, arrivals = np.transpose([(to_seconds(s.header.stamp) + (WINDOW_REACH + 1) / FPS, at) for s, at in scores])
     counted = (ends > start + WARM_UP) & (ends < stamps[-1])
     delays = 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
-    print(f"\n{motion_topic} at {hertz} Hz for {seconds} s; load average {os.getloadavg()[0]:.1f}")
-    for name, (cpu, megabytes) in usage.items():
-        print(f"{name:11} {cpu:5.1f} % of a core ({cpu / usage['empty node'][0]:.2f})  {megabytes:4.0f} MB at most")
-    median, p99, most = np.percentile(delays, [50, 99, 100])
-    print(f"{len(delays)} scores; delay: median {median:.1f} ms, p99 {p99:.1f} ms, most {most:.1f} ms")
+    (their_cpu, _), (cpu, megabytes) = usage.values()
+    return cpu, their_cpu, cpu / their_cpu, megabytes, *np.percentile(delays, [50, 99, 100])
 
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("--seconds", type=int, default=100, help="at most 230; the verdict is dearest at 90")
+    parser.add_argument("--seconds", type=int, default=90, help="at most 230; the verdict is dearest at 90")
+    parser.add_argument("--runs", type=int, default=3, help="each figure is their median")
     parser.add_argument("--hertz", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--motion", choices=["joint_states", "tf"], default="joint_states", help="tf needs tf2_msgs")
     options = parser.parse_args()
-    node = start_ros("benchmark")
+    node, rows = start_ros("benchmark"), []
     for hertz in options.hertz:
-        measure(node, options.shared, options.motion, hertz, options.seconds)
+        runs = [measure(node, options.shared, options.motion, hertz, options.seconds) for _ in range(options.runs)]
+        rows.append((options.motion, hertz, *np.median(runs, axis=0), " ".join(f"{run[2]:.2f}" for run in runs)))
+    delays = "delay, ms: median", "p99", "most"
+    print_table(("", "Hz", "% of a core", "empty node's", "times that", "MB", *delays, "each run's ratio"), rows)
 
 
 if __name__ == "__main__":

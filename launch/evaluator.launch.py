@@ -22,8 +22,8 @@ from launch_ros.parameter_descriptions import ParameterValue
 from evaluator_ros.cli.dashboard import DEFAULT_PORT
 from evaluator_ros.core.signals.motion import BODY
 from evaluator_ros.messages.audio_types import info_topic
-from evaluator_ros.messages.frames import POSE_TOPICS
 from evaluator_ros.messages.scores import SCORE_TOPIC, UTTERANCE_TOPIC, VERDICT_TOPIC
+from evaluator_ros.messages.transforms import POSE_TOPICS
 from evaluator_ros.ros.parameters import PARAMETERS
 
 CONFIG = Path(__file__).parents[1] / "config"

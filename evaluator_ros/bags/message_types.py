@@ -9,7 +9,7 @@ from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_
 from rosbags.typesys.store import Typestore
 
 from evaluator_ros.bags.storage import Topic
-from evaluator_ros.messages.joints import JOINT_STATE, JointReader
+from evaluator_ros.messages.readers import message_reader
 
 HEADER = "std_msgs/Header header"
 IDL_SEPARATOR = "=" * 80 + "\n"
@@ -70,4 +70,4 @@ def deserializer(topic: Topic) -> Callable[[bytes], Any]:
     store.get_msgdef(topic.type_name)
     is_cdr = topic.encoding != "ros1"
     deserialize = partial(store.deserialize_cdr if is_cdr else store.deserialize_ros1, typename=topic.type_name)
-    return JointReader(deserialize, is_cdr) if topic.type_name == JOINT_STATE else deserialize
+    return message_reader(topic.type_name, deserialize, is_cdr)

@@ -1,5 +1,6 @@
 """ROS 1 bags, record by record."""
 
+import re
 import struct
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -15,6 +16,9 @@ from evaluator_ros.messages.stamps import NANOSECONDS
 MAGIC = b"#ROSBAG V2.0\n"
 MESSAGE, CHUNK, CHUNK_INFO, CONNECTION = b"\2", b"\5", b"\6", b"\7"
 LONGEST_HEADER = 4096  # bytes
+# Nearly every record is a message with just these fields, in its writer's own order. The size of its data follows.
+USUAL_HEAD = re.compile(rb"&\0\0\0(?:\x04\0\0\0op=(\x02)|\t\0\0\0conn=(....)|\r\0\0\0time=(.{8})){3}(....)", re.DOTALL)
+USUAL_HEAD_SIZE = 46  # bytes
 
 Fields = dict[bytes, bytes]
 
@@ -82,6 +86,9 @@ def _fields(data: bytes) -> Fields:
 
 
 def _parse(source: Source, at: int) -> tuple[Fields, int, int] | None:
+    if (usual := USUAL_HEAD.match(source[at : at + USUAL_HEAD_SIZE])) and all(groups := usual.groups()):
+        start = at + USUAL_HEAD_SIZE
+        return {b"op": MESSAGE, b"conn": groups[1], b"time": groups[2]}, start, start + _number(groups[3])
     if (length := _number(source[at : at + 4])) > LONGEST_HEADER:
         return None
     start = at + length + 8

@@ -30,7 +30,7 @@ from evaluator_ros.messages.joints import JOINT_STATE
 from evaluator_ros.messages.motion_sources import MotionSources
 from evaluator_ros.messages.scores import GESTURE_SCORE
 
-STEP_SECONDS, STEP_MESSAGES = 10.0, 50_000  # scored at once, at most
+STEP_SECONDS, STEP_MESSAGES = 25.0, 50_000  # scored at once, at most
 
 Handler = Callable[[str, Any, float], None]
 Handlers = Mapping[Topic, Handler]

@@ -10,7 +10,7 @@ from evaluator_ros.body.skeleton import HAND_NAMES, HEADS
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.audio_types import ARRAY_READERS, AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, TEXT
-from evaluator_ros.messages.frames import POSE, TRANSFORMS
+from evaluator_ros.messages.transforms import OLD_TRANSFORMS, POSE, TRANSFORMS
 
 # One name may stand for several `Topic`s: in a ROS 1 bag, publishers may word one definition differently.
 Topics = list[Topic]
@@ -68,8 +68,8 @@ def find_text(bag: Bag, audio: Topic) -> Topics:
 
 
 def find_transforms(bag: Bag, name: str) -> Topics:
-    """Those called tf or tf_static. ROS 1 had an older type for them."""
-    return _called(of_type(bag, [TRANSFORMS, "tf/msg/tfMessage"]), name)
+    """Those called tf or tf_static."""
+    return _called(of_type(bag, [TRANSFORMS, OLD_TRANSFORMS]), name)
 
 
 def find_poses(bag: Bag) -> dict[str, Topics]:

@@ -1,6 +1,7 @@
 """Picks the subcommand, imports it alone, and turns what goes wrong into one clear message."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -53,7 +54,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with _ending_cleanly():
-            return _run(arguments)
+            options = _parse(arguments)
+            if argv is None:
+                gc.freeze()  # the modules stay until the process ends, so the collector need not go through them again
+            return options.run(options) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 141
@@ -82,7 +86,7 @@ def _ending_cleanly() -> Iterator[None]:
         signal.signal(signal.SIGTERM, former)
 
 
-def _run(arguments: list[str]) -> int:
+def _parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="evaluator", description="Measure how well gestures fit speech.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -92,5 +96,4 @@ def _run(arguments: list[str]) -> int:
             command = importlib.import_module(f"evaluator_ros.cli.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    options = parser.parse_args(arguments)
-    return options.run(options) or 0
+    return parser.parse_args(arguments)

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from evaluator_ros.body.robot import Robot
-from evaluator_ros.body.urdf import MAX_CHARACTERS, parse_urdf
 from evaluator_ros.core.signals.motion import HANDS, Motion
 from evaluator_ros.errors import InputError, listing, naming
 from evaluator_ros.files.audio import VIDEO_SUFFIXES
@@ -77,6 +76,8 @@ def read_motion(
 
 
 def read_urdf(path: Path | str, points: Sequence[str] = HANDS, links: Sequence[str] = ()) -> Robot:
+    from evaluator_ros.body.urdf import MAX_CHARACTERS, parse_urdf  # Python's XML parser brings all of urllib along
+
     with naming(path), Path(path).open(encoding="utf-8-sig", errors="replace") as file:
         return parse_urdf(file.read(MAX_CHARACTERS + 1), points, links)
 

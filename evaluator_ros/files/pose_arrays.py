@@ -97,7 +97,7 @@ def open_pose_arrays(path: Path, fps: float | None) -> list[PoseArray]:
 
 def _block_sizes(frames: int) -> list[int]:
     """Even ones, so that each is long enough to be checked alone."""
-    return np.diff(np.linspace(0, frames, 2 + frames // FRAMES_AT_ONCE, dtype=int)).tolist()
+    return [len(block) for block in np.array_split(np.arange(frames), 1 + frames // FRAMES_AT_ONCE)]
 
 
 def _motion(

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluator_ros.ahead import work_ahead
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import WRONG_RATE, check_lengths, frame_recording
 from evaluator_ros.core.pipeline.evaluation import roll_windows, score_windows
@@ -67,7 +66,11 @@ class Recording:
         open_audio(self.audio)  # refused now, if it will be: a video's poses take long
         frames, motion = self.take(spec, self.read_motion(spec.points))
         windows = roll_windows(session.model, frames)
-        return score_windows(session, work_ahead(windows) if motion.seconds > AHEAD_SECONDS else windows, motion)
+        if motion.seconds > AHEAD_SECONDS:
+            from evaluator_ros.ahead import work_ahead
+
+            windows = work_ahead(windows)
+        return score_windows(session, windows, motion)
 
     def take(self, spec: ModelSpec, motion: Motion, stretch: Stretch | None = None) -> Take:
         """Of the whole files or a stretch. `motion` is what `read_motion` gave, which many stretches may share."""

@@ -1,41 +1,18 @@
 """TF and pose messages, made into a body and the joint states that move it. Times are in seconds."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import mul
-from typing import Any, NamedTuple
 
 from evaluator_ros.body.frames import Frame, FrameBody, joint_names
 from evaluator_ros.core.timing.joint_stream import FARTHEST_POSITION
 from evaluator_ros.errors import InputError
 from evaluator_ros.messages.joints import Joints
-from evaluator_ros.messages.stamps import to_seconds
+from evaluator_ros.messages.transforms import Transforms
 
-TRANSFORMS = "tf2_msgs/msg/TFMessage"
-POSE = "geometry_msgs/msg/PoseStamped"
-POSE_TOPICS = "poses"  # then the point, as in poses/left_hand
 MOST_FRAMES = 4096
 GONE = 2.0  # without an update, after which a moving frame is forgotten
 SEARCH_PAUSE = 0.1  # between searches for the body, while new frames keep coming
-
-
-class Transform(NamedTuple):
-    parent: str
-    child: str
-    pose: tuple[float, ...]  # as a Frame's
-    stamp: float
-
-
-def read_transforms(message: Any) -> list[Transform]:
-    return [
-        _transform(one.header, one.child_frame_id, one.transform.translation, one.transform.rotation)
-        for one in message.transforms
-    ]
-
-
-def read_pose(message: Any, point: str) -> list[Transform]:
-    """As a frame that is named after the point."""
-    return [_transform(message.header, point, message.pose.position, message.pose.orientation)]
 
 
 class FrameWatch:
@@ -50,33 +27,43 @@ class FrameWatch:
         self._names: dict[str, list[str]] = {}  # of the joints that each of the body's frames stands for
         self._has_news, self._searched = False, -math.inf
 
-    def add_static(self, transforms: Iterable[Transform]) -> None:
-        for one in filter(self._is_usable, transforms):
-            frame = Frame(one.parent, one.pose, moves=False)
-            self._has_news |= self._frames.get(one.child) != frame
-            self._frames[one.child] = frame
+    def add_static(self, transforms: Transforms) -> None:
+        for index, (parent, child) in enumerate(transforms.links):
+            if self._is_usable(child, frame := Frame(parent, transforms.pose(index), moves=False)):
+                self._has_news |= self._frames.get(child) != frame
+                self._frames[child] = frame
 
-    def add(self, transforms: Iterable[Transform], arrival: float) -> Iterator[Joints]:
-        """Yields the body's joint states in them."""
-        usable = list(filter(self._is_usable, transforms))
-        for parent, child, pose, _ in usable:
-            last = self._frames.get(child)
-            if not last or last.parent != parent or not last.moves:
-                self._has_news = True
-            elif sum(map(mul, pose[3:], last.pose[3:])) < 0:  # the same turn, but a leap to whatever interpolates it
-                pose = (*pose[:3], *(-number for number in pose[3:]))
-            self._frames[child], self._heard[child] = Frame(parent, pose, moves=True), arrival
+    def add(self, transforms: Transforms, arrival: float) -> Iterator[Joints]:
+        """Gives the body's joint states in them. Other frames matter only to a search, and are read as seldom."""
+        stamps: dict[str, float] = {}
+        for index, (parent, child) in enumerate(transforms.links):
+            is_due = child in self._names or abs(arrival - self._heard.get(child, math.inf)) > SEARCH_PAUSE
+            if is_due and self._move(child, Frame(parent, transforms.pose(index), True), arrival):
+                stamps[child] = transforms.stamp(index)
         if abs(arrival - self._searched) > (SEARCH_PAUSE if self._has_news else GONE):
             self._search(arrival)
-        ours = [one for one in usable if one.child in self._names]
-        for stamp in dict.fromkeys(one.stamp for one in ours):
-            frames = [one.child for one in ours if one.stamp == stamp]
-            names = [name for frame in frames for name in self._names[frame]]
-            yield Joints(names, [number for frame in frames for number in self._frames[frame].pose], stamp)
+        states: dict[float, tuple[list[str], list[float]]] = {}
+        for child in filter(self._names.__contains__, stamps):
+            names, numbers = states.setdefault(stamps[child], ([], []))
+            names += self._names[child]
+            numbers += self._frames[child].pose
+        return (Joints(*state, stamp) for stamp, state in states.items())
 
-    def _is_usable(self, one: Transform) -> bool:
-        has_room = one.child in self._frames or len(self._frames) < MOST_FRAMES
-        return has_room and one.child != one.parent and sum(map(abs, one.pose)) < FARTHEST_POSITION
+    def _move(self, child: str, frame: Frame, arrival: float) -> bool:
+        """Whether it was of use."""
+        if not self._is_usable(child, frame):
+            return False
+        last, turn = self._frames.get(child), frame.pose[3:]
+        if not last or last.parent != frame.parent or not last.moves:
+            self._has_news = True
+        elif sum(map(mul, turn, last.pose[3:])) < 0:  # the same turn, but a leap to whatever interpolates it
+            frame = frame._replace(pose=(*frame.pose[:3], *(-number for number in turn)))
+        self._frames[child], self._heard[child] = frame, arrival
+        return True
+
+    def _is_usable(self, child: str, frame: Frame) -> bool:
+        has_room = child in self._frames or len(self._frames) < MOST_FRAMES
+        return has_room and child != frame.parent and math.hypot(*frame.pose) < FARTHEST_POSITION
 
     def _search(self, now: float) -> None:
         gone = [name for name, heard in self._heard.items() if abs(now - heard) > GONE]
@@ -94,9 +81,3 @@ class FrameWatch:
         is_more = self.body and found.paths != self.body.paths and len(found.paths) >= len(self.body.paths)
         if not present or (is_more and not present.isdisjoint(found.frames) and not gone):
             self.body, self._names = found, {name: joint_names(name) for name in found.frames}
-
-
-def _transform(header: Any, child: str, at: Any, turn: Any) -> Transform:
-    """ROS 1 put a slash before a frame's name."""
-    pose = at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w
-    return Transform(header.frame_id.lstrip("/") or "world", child.lstrip("/"), pose, to_seconds(header.stamp))

@@ -1,7 +1,7 @@
 """Which of the topics that can describe a body is followed, and what is wrong with it. Times are in seconds."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from evaluator_ros.body.frames import FrameBody
@@ -10,8 +10,9 @@ from evaluator_ros.body.urdf import parse_urdf
 from evaluator_ros.core.pipeline.kinematics import Kinematics
 from evaluator_ros.core.pipeline.live import LivePipeline
 from evaluator_ros.errors import InputError
-from evaluator_ros.messages.frames import FrameWatch, Transform, read_pose, read_transforms
+from evaluator_ros.messages.frames import FrameWatch
 from evaluator_ros.messages.joints import Joints
+from evaluator_ros.messages.transforms import Transforms, read_pose
 
 JOINTS, POSES, TF, LINKAGE_JOINTS = range(4)  # best first. The joints of a closed linkage are seldom all reported
 PATIENCE = 2.0  # for which a better source may be silent before another takes over
@@ -52,11 +53,11 @@ class MotionSources:
         except InputError as error:
             self.description_fault = f"the robot description cannot be used: {error}"
 
-    def on_transforms(self, _type_name: str, message: Any, arrival: float) -> None:
-        self._add_frames(TF, read_transforms(message), arrival)
+    def on_transforms(self, _type_name: str, transforms: Transforms, arrival: float) -> None:
+        self._add_frames(TF, transforms, arrival)
 
-    def on_static_transforms(self, _type_name: str, message: Any, _arrival: float) -> None:
-        self._watches[TF].add_static(read_transforms(message))
+    def on_static_transforms(self, _type_name: str, transforms: Transforms, _arrival: float) -> None:
+        self._watches[TF].add_static(transforms)
 
     def on_pose(self, point: str, _type_name: str, message: Any, arrival: float) -> None:
         self._add_frames(POSES, read_pose(message, point), arrival)
@@ -86,7 +87,7 @@ class MotionSources:
         if not isinstance(self._live.body, FrameBody):
             self._live.set_body(robot)
 
-    def _add_frames(self, source: int, transforms: Iterable[Transform], arrival: float) -> None:
+    def _add_frames(self, source: int, transforms: Transforms, arrival: float) -> None:
         watch = self._watches[source]
         for joints in watch.add(transforms, arrival):
             if watch.body and self._follows(source, watch.body, arrival):

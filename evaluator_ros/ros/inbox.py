@@ -14,7 +14,7 @@ from rclpy.serialization import deserialize_message
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
-from evaluator_ros.messages.joints import JOINT_STATE, JointReader
+from evaluator_ros.messages.readers import message_reader
 from evaluator_ros.messages.stamps import NANOSECONDS
 from evaluator_ros.ros.clocks import now, steady_timer
 
@@ -30,7 +30,7 @@ RETRIES, RETRY_SECONDS = 500, 0.002
 class Inbox:
     """Calls `deliver(type_name, message, arrival)`, with the arrival in seconds on the node's clock.
 
-    Joint states come as `Joints`, all else as rclpy gives it.
+    Messages come as `message_reader` gives them.
 
     Call `refresh` a few times a second. Until there is a publisher it listens for the first of `types`, reliably, so
     that a message sent as soon as its publisher exists is not lost. A `latched` inbox also asks for the last message
@@ -144,8 +144,7 @@ class Inbox:
     def _subscribe(self, type_name: str, reliable: bool, durable: bool) -> None:
         package, _, name = type_name.split("/")
         message_class = getattr(import_module(f"{package}.msg"), name)
-        deserialize = partial(deserialize_message, message_type=message_class)
-        read = JointReader(deserialize) if type_name == JOINT_STATE else deserialize
+        read = message_reader(type_name, partial(deserialize_message, message_type=message_class))
         qos = QoSProfile(
             depth=self._depth,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,

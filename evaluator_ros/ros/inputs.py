@@ -9,8 +9,8 @@ from rclpy.node import Node
 from evaluator_ros.core.signals.motion import BODY
 from evaluator_ros.messages.audio_types import AUDIO_INFO, READERS, info_topic
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, TEXT, Feed
-from evaluator_ros.messages.frames import POSE, POSE_TOPICS, TRANSFORMS
 from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.messages.transforms import POSE, POSE_TOPICS, TRANSFORMS
 from evaluator_ros.ros.clocks import now, steady_timer
 from evaluator_ros.ros.inbox import Inbox
 
@@ -80,7 +80,7 @@ class Inputs:
             inbox.close()
 
     def _listen_to_tf(self, needed: bool) -> None:
-        """Reading it takes far more time than reading joint states does."""
+        """A robot that has joint states sends it too, and then it would only cost time."""
         if needed and not self._frames:
             self._frames = [
                 Inbox(self._node, "tf", [TRANSFORMS], self._on_transforms, depth=JOINT_DEPTH, stale_after=STALE_JOINTS),

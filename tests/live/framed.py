@@ -7,9 +7,9 @@ import numpy as np
 import yourdfpy
 from scenes import T0
 from scipy.spatial.transform import Rotation
-from traffic import build, header, sent
+from traffic import header, sent
 
-from evaluator_ros.messages.frames import POSE, TRANSFORMS
+from evaluator_ros.messages.transforms import POSE, TRANSFORMS
 
 TIMES_A_SECOND = 50
 
@@ -29,9 +29,7 @@ def transforms(time, *edges, topic="/tf"):
         }
         for parent, child, matrix in edges
     )
-    return sent(
-        T0 + time, topic, TRANSFORMS, transforms=[build("geometry_msgs/msg/TransformStamped", one) for one in fields]
-    )
+    return sent(T0 + time, topic, TRANSFORMS, transforms=fields)
 
 
 def posed(scene):

@@ -22,10 +22,12 @@ from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.files.model_file import load_model
 from evaluator_ros.messages.audio_types import AUDIO_CHUNK, AUDIO_INFO, AudioFormat
 from evaluator_ros.messages.feed import DESCRIPTION, SPEAKING, Feed
-from evaluator_ros.messages.joints import JOINT_STATE, Joints
-from evaluator_ros.messages.stamps import stamp_fields, to_seconds
+from evaluator_ros.messages.joints import JOINT_STATE
+from evaluator_ros.messages.readers import QUICK_READERS, message_reader
+from evaluator_ros.messages.stamps import stamp_fields
 
 store_of = cache(known_types)
+reader_of = cache(lambda name: message_reader(name, partial(store_of(name).deserialize_cdr, typename=name)))
 AUDIO_DATA = "audio_common_msgs/msg/AudioData"
 
 
@@ -50,7 +52,8 @@ def build(type_name, fields, store=None):
         elif detail[0][0] == Nodetype.BASE and detail[0][1][0] != "string":
             values[name] = np.ascontiguousarray(fields.get(name, []), detail[0][1][0])
         else:
-            values[name] = list(fields.get(name, []))
+            items = fields.get(name, [])
+            values[name] = [build(detail[0][1], one, store) if isinstance(one, dict) else one for one in items]
     return store.types[type_name](**values)
 
 
@@ -258,8 +261,8 @@ def score_as_node(traffic, ordered=in_order, audio_delay=0.0, **audio_format):
             steps.append(live.advance(tick))
             notes |= {*feed.warnings(), feed.cause()}
             tick += 0.17
-        if type_name == JOINT_STATE:
-            message = Joints(message.name, message.position.tolist(), to_seconds(message.header.stamp))
+        if type_name in QUICK_READERS:
+            message = reader_of(type_name)(Sent(arrival, topic, type_name, message).serialized())
         handlers[topic](type_name, message, arrival)
     windows, utterances = Progress.join([*steps, live.finish()])
     notes |= {f"{name}: {count}" for name, count in live.counts.items()}

@@ -36,14 +36,12 @@ class _Piece(NamedTuple):
     first: int  # index of its first sample, counted from time 0 at its own rate
     rate: int
     samples: FloatArray
+    start: float
+    end: float
 
-    @property
-    def start(self) -> float:
-        return self.first / self.rate
 
-    @property
-    def end(self) -> float:
-        return (self.first + len(self.samples)) / self.rate
+def _piece(first: int, rate: int, samples: FloatArray) -> _Piece:
+    return _Piece(first, rate, samples, first / rate, (first + len(samples)) / rate)
 
 
 def check_rate(rate: float) -> None:
@@ -67,14 +65,14 @@ class SpeechStream:
     def write(self, samples: FloatArray, rate: int, start: float) -> None:
         """Lay mono samples out from `start`. They replace whatever they overlap."""
         check_rate(rate)
-        piece = _Piece(round(start * rate), rate, samples)
+        piece = _piece(round(start * rate), rate, samples)
         self._pieces.append(piece)
         self.end = piece.end
 
     def discard_after(self, time: float) -> None:
         """Forget the audio queued beyond `time`."""
         self._pieces = deque(
-            piece._replace(samples=piece.samples[: round((time - piece.start) * piece.rate)])
+            _piece(piece.first, piece.rate, piece.samples[: round((time - piece.start) * piece.rate)])
             for piece in self._pieces
             if piece.start < time
         )
@@ -139,16 +137,18 @@ def _silence(features: tuple[str, ...]) -> FloatArray:
 
 def _paste(piece: _Piece, samples: FloatArray, first: int) -> None:
     """Copy into `samples`, which begin at index `first`, the part of the piece that overlaps them."""
-    low, high = max(piece.first, first), min(piece.first + len(piece.samples), first + len(samples))
-    if low < high:
-        samples[low - first : high - first] = piece.samples[low - piece.first : high - piece.first]
+    at, new = piece.first - first, piece.samples
+    if at < 0:
+        at, new = 0, new[-at:]
+    room = samples[at : at + len(new)]
+    room[:] = new[: len(room)]
 
 
 def _at_rate(piece: _Piece, rate: int, start: float, end: float) -> _Piece:
     """The part of a piece from `start` to `end` at a higher rate, for the one block in which a stream changes rate."""
     indices = np.arange(math.ceil(max(start, piece.start) * rate), math.floor(min(end, piece.end) * rate))
     nearest = (indices * piece.rate // rate - piece.first).clip(0, len(piece.samples) - 1)
-    return _Piece(int(indices[0]) if len(indices) else 0, rate, piece.samples[nearest])
+    return _piece(int(indices[0]) if len(indices) else 0, rate, piece.samples[nearest])
 
 
 def as_mono(audio: ArrayLike) -> FloatArray:

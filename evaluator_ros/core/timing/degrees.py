@@ -20,11 +20,12 @@ class Degrees:
 
     def learn(self, joints: list[int], values: list[float]) -> list[int]:
         """Those that this message shows to be in degrees, and that were not known to be."""
-        is_past = max(max(values), -min(values)) > PAST_A_TURN and self._cannot_be_radians(joints, values)
-        streak = self._streaks[joints[0]] = (self._streaks.get(joints[0], 0) + 1) * is_past
-        found = (
-            [joint for joint in joints if self._wraps[joint] and joint not in self.joints] if streak >= PROOF else []
-        )
+        is_past = math.hypot(*values) > PAST_A_TURN and max(map(abs, values)) > PAST_A_TURN  # the first is quicker
+        if not (is_past and self._cannot_be_radians(joints, values)):
+            self._streaks[joints[0]] = 0
+            return []
+        streak = self._streaks[joints[0]] = self._streaks.get(joints[0], 0) + 1
+        found = [joint for joint in joints if streak >= PROOF and self._wraps[joint] and joint not in self.joints]
         self.joints.update(found)
         return found
 

@@ -64,7 +64,7 @@ class JointStream:
         self._flickers = [_NO_FLICKER]
         self._rows: list[float] = []  # for each message its time, then each joint's position or NaN
         self._kept: FloatArray = np.empty((0, 1 + len(joints)))
-        self._taken_until = -math.inf
+        self._latest = self._taken_until = -math.inf
 
     @property
     def complete_until(self) -> float:
@@ -90,9 +90,9 @@ class JointStream:
         if len(names) > MOST_NAMES:
             self._counts[f"joint states with over {MOST_NAMES} names"] += 1
             return None
-        ours, places = self._layouts.get(tuple(names)) or self._add_layout(tuple(names))
+        ours, places = self._layouts.get(layout := tuple(names)) or self._add_layout(layout)
         values = [positions[place] for place in places] if len(positions) >= len(names) else [math.nan] * len(ours)
-        if not sum(map(abs, values)) < FARTHEST_POSITION or len(positions) < len(names):  # NaN fails the first too
+        if not math.hypot(*values) < FARTHEST_POSITION or len(positions) < len(names):  # NaN fails the first too
             usable = [abs(value) < FARTHEST_POSITION for value in values]
             needed = any(joint < self._needed and not good for joint, good in zip(ours, usable, strict=True))
             self._counts[SKIPPED if needed else f"{SKIPPED} of other joints"] += 1
@@ -104,15 +104,8 @@ class JointStream:
             self._convert(found)
         if self._degrees.joints:
             values = self._degrees.in_radians(joints, values)
-        heard, positions = self._heard, self._positions
-        is_new = time != heard[joints[0]]  # or rows would pile up while a simulation is paused
-        row = [math.nan] * len(positions)
-        for joint, value in zip(joints, values, strict=True):
-            if abs(value - positions[joint]) > SMALLEST_LEAP:
-                self._check_leap(joint, value, time)
-            row[joint] = positions[joint] = value
-            if time > heard[joint]:
-                heard[joint] = time
+        is_new = time != self._heard[joints[0]]  # or rows would pile up while a simulation is paused
+        row = self._follow(time, joints, values)
         if time < self._taken_until:
             self._counts["late joint states"] += 1
         elif is_new:
@@ -142,6 +135,22 @@ class JointStream:
                 new_poses[(new_times >= start) & (new_times < end), first_joint:] = np.nan
         self._flickers = [span for span in self._flickers if span.until > until] or self._flickers[-1:]
         return new_times, new_poses
+
+    def _follow(self, time: float, joints: list[int], values: list[float]) -> list[float]:
+        """Notes when and where each joint was last heard. Gives every joint's position in this message, or NaN."""
+        heard, positions = self._heard, self._positions
+        is_latest, self._latest = time >= self._latest, max(time, self._latest)
+        if is_latest and len(joints) == len(positions) and math.dist(values, positions) <= SMALLEST_LEAP:
+            self._heard, self._positions = [time] * len(heard), values.copy()  # the usual case, without the loop
+            return values
+        row = [math.nan] * len(positions)
+        for joint, value in zip(joints, values, strict=True):
+            if abs(value - positions[joint]) > SMALLEST_LEAP:
+                self._check_leap(joint, value, time)
+            row[joint] = positions[joint] = value
+            if time > heard[joint]:
+                heard[joint] = time
+        return row
 
     def _convert(self, joints: list[int]) -> None:
         """What is still held of these joints was degrees too, and its leaps were none."""

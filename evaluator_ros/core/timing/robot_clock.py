@@ -22,12 +22,14 @@ class RobotClock:
 
     def follow(self, stamp: float, arrival: float) -> bool:
         """Adjust the clock to a stamp, unless the two disagree."""
-        if abs(arrival - stamp - self._latency) > JUMP:
+        latency = arrival - stamp
+        if abs(latency - self._latency) > JUMP:
             return False
-        latency = min(arrival - stamp, self._latency + LATENCY_RISE * max(arrival - self._arrival, 0.0))
+        if latency > self._latency:
+            latency = min(latency, self._latency + LATENCY_RISE * max(arrival - self._arrival, 0.0))
         self._latency, self._arrival = latency, arrival
         # Zero for a usual latency, all of it for one that is negative or twice as long, and no step in between.
-        self.offset = min(latency, max(2 * (latency - USUAL_LATENCY), 0.0))
+        self.offset = 0.0 if 0 <= latency <= USUAL_LATENCY else min(latency, max(2 * (latency - USUAL_LATENCY), 0.0))
         return True
 
 
