@@ -39,14 +39,14 @@ def peak_megabytes(process):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
 
 
-def measure(node, shared, motion_topic, hertz, seconds):
+def measure(node, shared, motion_topic, hertz, seconds, is_heard):
     events, topics, scores = Pepper(shared, hertz).serialized(motion_topic), publishers(node, motion_topic), []
     package, _, kind = TYPES[motion_topic].split("/")
     empty_node = EMPTY_NODE.format(package=package, kind=kind, topic=motion_topic)
     # They wait in its queue until the end, each with the time at which it came.
     listener = node.create_subscription(
         GestureScore,
-        "evaluator/score",
+        "evaluator/score" if is_heard else "nothing",
         lambda score, info: scores.append((score, info["received_timestamp"] / 1e9)),
         4900,
     )
@@ -74,25 +74,32 @@ def measure(node, shared, motion_topic, hertz, seconds):
     for publisher in topics.values():
         node.destroy_publisher(publisher)
 
+    (their_cpu, _), (cpu, megabytes) = usage.values()
+    delays = np.percentile(delays_of(scores, sent, start), [50, 99, 100]) if is_heard else [np.nan] * 3
+    return cpu, their_cpu, cpu / their_cpu, megabytes, *delays
+
+
+def delays_of(scores, sent, start):
+    """In ms."""
     stamps, sent_at = np.transpose(sent)
     ends, arrivals = np.transpose([(to_seconds(s.header.stamp) + (WINDOW_REACH + 1) / FPS, at) for s, at in scores])
     counted = (ends > start + WARM_UP) & (ends < stamps[-1])
-    delays = 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
-    (their_cpu, _), (cpu, megabytes) = usage.values()
-    return cpu, their_cpu, cpu / their_cpu, megabytes, *np.percentile(delays, [50, 99, 100])
+    return 1000 * (arrivals[counted] - sent_at[np.searchsorted(stamps, ends[counted] - 1e-6)])
 
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("--seconds", type=int, default=90, help="at most 230; the verdict is dearest at 90")
+    parser.add_argument("--seconds", type=int, default=60, help="at most 230")
     parser.add_argument("--runs", type=int, default=3, help="each figure is their median")
     parser.add_argument("--hertz", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--motion", choices=["joint_states", "tf"], default="joint_states", help="tf needs tf2_msgs")
     options = parser.parse_args()
     node, rows = start_ros("benchmark"), []
-    for hertz in options.hertz:
-        runs = [measure(node, options.shared, options.motion, hertz, options.seconds) for _ in range(options.runs)]
-        rows.append((options.motion, hertz, *np.median(runs, axis=0), " ".join(f"{run[2]:.2f}" for run in runs)))
+    for hertz, is_heard in [*((hertz, True) for hertz in options.hertz), (options.hertz[0], False)]:
+        seconds = options.seconds if is_heard else options.seconds / 3
+        runs = [measure(node, options.shared, options.motion, hertz, seconds, is_heard) for _ in range(options.runs)]
+        name = options.motion + ", no subscriber to the scores" * (not is_heard)
+        rows.append((name, hertz, *np.median(runs, axis=0), " ".join(f"{run[2]:.2f}" for run in runs)))
     delays = "delay, ms: median", "p99", "most"
     print_table(("", "Hz", "% of a core", "empty node's", "times that", "MB", *delays, "each run's ratio"), rows)
 

@@ -20,6 +20,8 @@ MEAN_SPEEDS = {
     **{"right_collar": 0.0924, "right_shoulder": 0.1037, "right_elbow": 0.1603, "right_wrist": 0.2696},
 }
 EMAGE_MARGIN = 2 * BEAT_FPS  # frames that it leaves out at each end
+FAR_APART = 2.0**18  # seconds, which no recording lasts
+TIED_DIGITS = 7  # times that far out are rounded, and that must not break a tie
 LEADS = range(2, 8)  # frames by which hand speed comes before loudness: 0.1 to 0.35 s
 
 
@@ -43,28 +45,34 @@ def motion_beats(times: FloatArray, paths: Mapping[str, FloatArray], margin: int
 
 def beat_alignment(heard: FloatArray, seen: Sequence[FloatArray]) -> float:
     """Beat Consistency as EMAGE defines it, from `onsets` and `motion_beats`. A point with no beats scores 0."""
+    return float(beat_alignments(heard, [seen])[0])
+
+
+def beat_alignments(heard: FloatArray, motions: Sequence[Sequence[FloatArray]]) -> FloatArray:
+    """Of several motions. Their points' beats are laid far apart on one line, so that one search serves them all."""
     if not len(heard):
-        return math.nan
-    scores = []
-    for beats in seen:
-        fenced = np.concatenate([[-math.inf], beats, [math.inf]])
-        after = np.searchsorted(fenced, heard)
-        distances = np.minimum(fenced[after] - heard, heard - fenced[after - 1])
-        scores.append(np.exp(-(distances**2) / (2 * BEAT_SIGMA**2)).mean())
-    return float(np.mean(scores))
+        return np.full(len(motions), np.nan)
+    points, counts = [beats for seen in motions for beats in seen], [len(seen) for seen in motions]
+    origins = FAR_APART * np.arange(len(points))
+    fenced = np.concatenate([[-math.inf], np.concatenate(points) + origins.repeat([*map(len, points)]), [math.inf]])
+    after = fenced.searchsorted(times := origins[:, None] + heard)
+    distances = np.minimum(fenced[after] - times, times - fenced[after - 1])
+    scores = np.exp(-(distances**2) / (2 * BEAT_SIGMA**2)).mean(axis=1)
+    return np.asarray(np.bincount(np.arange(len(motions)).repeat(counts), scores) / counts).round(TIED_DIGITS)
 
 
-def lagged_loudness(loudness: FloatArray, speed: FloatArray) -> float:
-    """The mean r of loudness in dB and log hand speed a little earlier."""
-    audible, log_speed = np.maximum(loudness, loudness.max() - 40), np.log(speed + 0.01)
-    return float(np.mean([pearson(audible[lead:], log_speed[:-lead]) for lead in LEADS]))
+def lagged_loudness(loudness: FloatArray, speeds: FloatArray) -> FloatArray:
+    """For each row of hand speeds, the mean r of loudness in dB and its logarithm a little earlier."""
+    audible = np.append(np.maximum(loudness, loudness.max() - 40), np.full(max(LEADS), np.nan, loudness.dtype))
+    later = np.array([audible[lead : lead + len(loudness)] for lead in LEADS])
+    return np.asarray(pearson(later[:, None], np.log(speeds + 0.01)).mean(axis=0))
 
 
-def pearson(x: FloatArray, y: FloatArray) -> float:
-    """Over the frames where both are known; NaN if either does not vary."""
+def pearson(x: FloatArray, y: FloatArray) -> FloatArray:
+    """Along the last axis, over the frames where both are known; NaN if either does not vary."""
     known = np.isfinite(x + y)
-    if known.sum() < 3:
-        return math.nan
-    x, y = x[known] - x[known].mean(), y[known] - y[known].mean()
-    spread = math.sqrt(float(x @ x) * float(y @ y))
-    return float(x @ y) / spread if spread > 1e-9 else math.nan
+    count = known.sum(axis=-1, keepdims=True)
+    both = np.array([np.where(known, x, 0), np.where(known, y, 0)], float)
+    x, y = (both - both.sum(axis=-1, keepdims=True) / np.maximum(count, 1)) * known
+    spread = np.sqrt((x * x).sum(axis=-1) * (y * y).sum(axis=-1))
+    return np.asarray((x * y).sum(axis=-1) / np.where((spread > 1e-9) & (count[..., 0] >= 3), spread, np.nan))

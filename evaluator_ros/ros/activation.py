@@ -30,6 +30,7 @@ from evaluator_ros.ros.qos import LATCHED
 TICK_SECONDS = 1 / FPS
 TICKS_A_REFRESH = 8  # between looks at the publishers
 LONGEST_BACKLOG = 0.15  # seconds; less than any input may be overdue
+UNHEARD_SECONDS = 0.5  # of windows that are scored at once while nobody listens for them, at a fraction of the CPU
 SCORE_DEPTH = 200  # ten seconds
 
 
@@ -42,7 +43,7 @@ class Activation:
     def __init__(self, node: Node, feed: Feed) -> None:
         self._node, self._live = node, feed.live
         self._ticks, self._session = 0, time.time_ns()
-        self._last_tick = self._last_due = time.monotonic()
+        self._last_tick = self._last_due = self._advanced = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._details = node.create_publisher(Detail, DETAIL_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
@@ -94,6 +95,10 @@ class Activation:
         return max(self._inputs.audio.wait, self._inputs.joints.wait)
 
     def _advance(self, until: float) -> None:
+        is_heard = self._scores.get_subscription_count() or self._details.get_subscription_count()
+        if not is_heard and time.monotonic() < self._advanced + UNHEARD_SECONDS:
+            return
+        self._advanced = time.monotonic()
         windows, utterances = self._live.advance(until)
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))

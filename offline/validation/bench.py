@@ -1,10 +1,10 @@
 """One set of trials, on which every scorer is measured."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,17 +12,19 @@ from joblib import Parallel, delayed
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.signals.frames import Frames
-from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.validation import metrics
-from evaluator_ros.offline.validation.outcomes import PEER_FEATURES, Outcome, find_beats, model_outcomes, peer_outcomes
+from evaluator_ros.offline.validation.outcomes import PEERS, Outcome, find_beats, model_outcomes, peer_outcomes
 from evaluator_ros.offline.validation.trials import Trial, make_trials
 
 TEST_SECONDS = (3, 8)
 LEAST_SPEAKER_SECONDS = 20  # a speaker with less is listed, but would only add noise to the mean
+PEER_FEATURES = ModelSpec("peers", "window", ("loudness",), ("speed",))
+
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,10 @@ class Bench:
         """Only clips that suit all of `specs` and the peers are used, so that every scorer sees the same pairs."""
         self._cache = cache
         self.left_out: list[LeftOut] = []
-        for points in [*{spec.points for spec in specs} - {HANDS}, HANDS]:
-            self._frames, left_out, self.notes = load_clips(clips, replace(PEER_FEATURES, points=points), cache)
+        # The peers need only what every model's speech has, so it is analysed once.
+        for_peers = replace(PEER_FEATURES, speech_features=specs[0].speech_features) if specs else PEER_FEATURES
+        for spec in [*specs, for_peers]:
+            self._frames, left_out, self.notes = load_clips(clips, spec, cache)
             clips = list(self._frames)
             self.left_out += left_out
         self.clips = clips
@@ -57,23 +61,27 @@ class Bench:
 
     def peers(self) -> list[Entry]:
         beats = dict(zip(self.clips, Parallel()(map(delayed(find_beats), self.clips)), strict=True))
-        return [Entry(name, [run]) for name, run in peer_outcomes(self._frames, beats, self.trials).items()]
+        outcomes = self._in_parallel(
+            lambda speaker, trials: delayed(peer_outcomes)(_of(self._frames, speaker), _of(beats, speaker), trials)
+        )
+        return [Entry(name, [list(run)]) for name, run in zip(PEERS, zip(*outcomes, strict=True), strict=True)]
 
     def outcomes(self, models: Sequence[Model], clips: Mapping[Clip, Frames]) -> list[Outcome]:
         """Each speaker is scored by the first of the models that never met them, if there is one."""
-        by_speaker: dict[str, list[Trial]] = {}
-        for trial in self.trials:
-            by_speaker.setdefault(trial.clip.speaker, []).append(trial)
-        scored = Parallel()(
-            delayed(model_outcomes)(
-                min(models, key=lambda model: speaker in model.speakers),
-                {clip: frames for clip, frames in clips.items() if clip.speaker == speaker},
-                trials,
+        return self._in_parallel(
+            lambda speaker, trials: delayed(model_outcomes)(
+                min(models, key=lambda model: speaker in model.speakers), _of(clips, speaker), trials
             )
-            for speaker, trials in by_speaker.items()
         )
-        queues = dict(zip(by_speaker, map(iter, scored), strict=True))
-        return [next(queues[trial.clip.speaker]) for trial in self.trials]
+
+    def _in_parallel(self, job: Callable[[str, list[Trial]], Any]) -> list[Any]:
+        """For each trial, what the job for its speaker's trials of that length gave."""
+        groups: dict[tuple[str, int], list[Trial]] = {}
+        for trial in self.trials:
+            groups.setdefault((trial.clip.speaker, trial.frames), []).append(trial)
+        done = Parallel()(job(speaker, trials) for (speaker, _), trials in groups.items())
+        queues = dict(zip(groups, map(iter, done), strict=True))
+        return [next(queues[trial.clip.speaker, trial.frames]) for trial in self.trials]
 
     def records(self, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
         """A record for each scorer and group of speakers. Only the group `unseen` says how accurate a model is.
@@ -108,6 +116,10 @@ class Bench:
                 figures["speakers"][speaker][key] = metrics.estimate(means, [speaker])
             pooled = [run[index] for run in entry.runs for index in indices] or pooled  # the longest there are
         return figures | {"auc": metrics.pair_auc(pooled)} | metrics.classification(pooled)
+
+
+def _of(by_clip: Mapping[Clip, Made], speaker: str) -> dict[Clip, Made]:
+    return {clip: value for clip, value in by_clip.items() if clip.speaker == speaker}
 
 
 def _group(clip: Clip, met: frozenset[str]) -> str:

@@ -20,8 +20,8 @@ PART_FRAMES = 300
 
 def wins(outcomes: Sequence[Outcome]) -> FloatArray:
     """For each trial, the share of its mismatches that the true motion beats. A tie or no score counts half."""
-    margins = (np.nan_to_num(outcome.scores[0] - outcome.scores[1:]) for outcome in outcomes)
-    return np.array([(np.sign(margin).mean() + 1) / 2 for margin in margins])
+    margins = (outcome.scores[0] - outcome.scores[1:] for outcome in outcomes)
+    return np.array([(np.count_nonzero(one > 0) - np.count_nonzero(one < 0)) / len(one) for one in margins]) / 2 + 0.5
 
 
 def speaker_means(values: FloatArray, trials: Sequence[Trial]) -> dict[str, FloatArray]:

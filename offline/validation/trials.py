@@ -28,10 +28,6 @@ class Trial:
     def clip(self) -> Clip:
         return self.places[0][0]
 
-    def pairings(self, clips: Mapping[Clip, Frames]) -> list[Frames]:
-        speech, *_ = motions = [clips[clip].cut(start, start + self.frames) for clip, start in self.places]
-        return [speech.with_motion_of(other) for other in motions]
-
 
 def make_trials(clips: Mapping[Clip, Frames], frames: int, seed: int = 0) -> list[Trial]:
     """Stretches overlap by half. Mismatched motion was also made while speaking, so speaking at all is no clue."""

@@ -53,11 +53,12 @@ def test_speakers_that_a_model_was_trained_on_never_count(capsys, clips):
 
 def test_a_trial_scores_as_a_file_of_its_own_would(clips, tmp_path):
     bench, model = Bench(read_clips(clips)[0], tmp_path), load_model()
-    frames, trial = bench.frames(model.spec), bench.trials[7]
-    alone = [score_frames(Session(model), [pairing]).verdict.score for pairing in trial.pairings(frames)]
-    np.testing.assert_allclose(
-        model_outcomes(model, frames, [trial])[0].scores, np.nan_to_num(alone, nan=0.5), atol=1e-5
-    )
+    frames = bench.frames(model.spec)
+    trials = [trial for trial in bench.trials if trial.frames == bench.trials[0].frames][::5]
+    for trial, outcome in zip(trials, model_outcomes(model, frames, trials), strict=True):
+        speech, *_ = motions = [frames[clip].cut(start, start + trial.frames) for clip, start in trial.places]
+        alone = [score_frames(Session(model), [speech.with_motion_of(motion)]).verdict.score for motion in motions]
+        np.testing.assert_allclose(outcome.scores, np.nan_to_num(alone, nan=0.5), atol=1e-5)
 
 
 def test_metrics_on_known_scores():

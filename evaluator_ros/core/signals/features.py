@@ -107,7 +107,7 @@ def loudness(block: SpeechBlock) -> FloatArray:
 @speech_feature()
 def f0(block: SpeechBlock) -> FloatArray:
     """F0 in Hz; 0 where unvoiced."""
-    return np.nan_to_num(block.pitch.f0)
+    return np.asarray(np.fmax(block.pitch.f0, 0))
 
 
 @speech_feature()

@@ -37,14 +37,20 @@ def try_timings(model: Model, stretch: Windows, seed: int, draws: int = 0) -> Ti
     turns = np.append(0, np.random.default_rng(seed).permutation(draws) + 1) / (draws + 1)
     partners, windows = wrong_pairings(frame_classes(stretch), turns), scored[:: model.null_stride]
     traded = np.count_nonzero(partners.T[scored] != scored[:, None]) / draws
+    scores = paired_scores(model, stretch.speech_codes, stretch.motion_codes, partners, windows)
+    return Timings(windows, np.nan_to_num(scores, nan=0.5, copy=False), float(traded))
 
-    unknown = np.full((model.code_reach, stretch.speech_codes.shape[1]), model.unknown_code, np.float32)
-    speech = np.concatenate([unknown, stretch.speech_codes, unknown])
-    motion = np.concatenate([stretch.motion_codes, np.full_like(stretch.motion_codes[:1], model.unknown_code)])
-    beyond = np.full((model.code_reach, len(partners)), len(stretch.speaking))
+
+def paired_scores(
+    model: Model, speech: FloatArray, motion: FloatArray, partners: IntArray, windows: IntArray
+) -> FloatArray:
+    """Of the body and then of each part, each shaped (pairings, windows). Beyond the speech's codes, all is unknown."""
+    beyond = np.full((model.code_reach, len(partners)), len(motion))
+    unknown = np.full((model.code_reach, speech.shape[1]), model.unknown_code, np.float32)
+    speech = np.concatenate([unknown, speech, unknown])
+    motion = np.concatenate([motion, np.full_like(motion[:1], model.unknown_code)])
     logits = model.logits(speech, motion, np.concatenate([beyond, partners.T, beyond]).T, windows)
-    scores = probability(np.concatenate([combined(logits)[None], logits]))
-    return Timings(windows, np.nan_to_num(scores, nan=0.5), float(traded))
+    return probability(np.concatenate([combined(logits)[None], logits]))
 
 
 def is_forgiven(lag: float) -> bool:
