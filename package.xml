@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>evaluator_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Measures how well a robot's or a virtual agent's gestures fit its speech, live or from recordings.</description>
   <maintainer email="maintainers@users.noreply.evaluator.example">Evaluator maintainers</maintainer>
   <license>Apache-2.0</license>

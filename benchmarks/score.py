@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+import soundfile
 from _long import EVALUATOR, cost, repeat_recording
 
 from evaluator_ros.api import load_model, score_arrays, score_batch
@@ -45,23 +47,36 @@ speech, motion = (np.lib.stride_tricks.sliding_window_view(x, 61)[..., None].ast
 print(onnxruntime.InferenceSession(sys.argv[3]).run(None, {"speech": speech, "motion": motion})[0].mean())
 """
 THESIS_SECONDS = 180
+TAKE, TAKE_SECONDS = "2_scott_0_1_1", 63  # which is repeated
 
 
-def processes(source, folder):
+def processes(source, smplx, folder):
     def recording(seconds):
         return repeat_recording(*source, seconds, folder / f"{seconds}s")
 
     yield "evaluator --help", *cost(*EVALUATOR, "--help", runs=3), None, None, None
-    for name, seconds, runs in (("10 s", 10, 5), ("1 hour", 3600, 3)):
-        files = recording(seconds)
-        ours = cost(*EVALUATOR, "score", *files, "--json", runs=runs)
-        theirs = cost(sys.executable, "-c", BEAT_CONSISTENCY, *files, runs=runs)
-        yield f"{name}, beside Beat Consistency", *ours, *theirs, theirs[0] / ours[0]
+
+    def beside_peer(name, audio, motion, table):
+        ours = cost(*EVALUATOR, "score", audio, motion, "--json", runs=5)
+        theirs = cost(sys.executable, "-c", BEAT_CONSISTENCY, audio, table, runs=3)
+        return f"{name}, beside Beat Consistency", *ours, *theirs, theirs[0] / ours[0]
+
+    (short, short_table), (flac, table) = recording(10), recording(3600)
+    wav, npz = flac.with_suffix(".wav"), flac.with_suffix(".npz")
+    soundfile.write(wav, *soundfile.read(flac, dtype="int16"))
+    np.savez(
+        npz,
+        poses=np.resize(np.load(smplx)["poses"][: TAKE_SECONDS * 30], (3600 * 30, 165)).astype(float),
+        mocap_frame_rate=30,
+    )
+    yield beside_peer("10 s", short, short_table, short_table)
+    yield (of_flac := beside_peer("1 hour, FLAC", flac, table, table))
+    yield beside_peer("1 hour, WAV", wav, table, table)
+    yield beside_peer("1 hour, FLAC and SMPL-X", flac, npz, table)
     (folder / "thesis.onnx").write_bytes(load_model("thesis").onnx)
     seconds, megabytes = cost(sys.executable, "-c", THESIS, *recording(THESIS_SECONDS), folder / "thesis.onnx")
     hour = seconds * 3600 / THESIS_SECONDS
-    yield "1 hour, beside 20 times 3 minutes of the thesis", *ours, hour, megabytes, hour / ours[0]
-    yield "1 hour with --report", *cost(*EVALUATOR, "score", *files, "--report", folder / "r.html"), None, None, None
+    yield "1 hour, beside 20 times 3 minutes of the thesis", *of_flac[1:3], hour, megabytes, hour / of_flac[1]
     yield "10 hours", *cost(*EVALUATOR, "score", *recording(36_000), "--json"), None, None, None
 
 
@@ -83,11 +98,12 @@ def calls(audio, motion):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clip", nargs="?", type=Path, default="../shared/corpus/beat2/2_scott_0_1_1.flac")
-    audio = parser.parse_args().clip
-    source = audio, audio.with_suffix(".csv")
+    parser.add_argument("shared", nargs="?", type=Path, default="../shared", help="the folder of real recordings")
+    shared = parser.parse_args().shared
+    source = shared / f"corpus/beat2/{TAKE}.flac", shared / f"corpus/beat2/{TAKE}.csv"
     with TemporaryDirectory() as folder:
-        print_table(("", "seconds", "MB", "peer's seconds", "MB", "times as fast"), processes(source, Path(folder)))
+        rows = processes(source, shared / f"samples/motion/beat2_{TAKE}.npz", Path(folder))
+        print_table(("", "seconds", "MB", "peer's seconds", "MB", "times as fast"), rows)
     print_table(("Python call", "ms"), calls(*source))
 
 

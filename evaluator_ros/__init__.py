@@ -4,4 +4,4 @@ from pkgutil import extend_path
 
 # Run from a checkout, this folder hides the installed one, which holds the generated messages.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"
+__version__ = "0.2.0"

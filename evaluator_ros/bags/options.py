@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields
 
 @dataclass(frozen=True)
 class BagOptions:
-    """The node's parameters of the same names, and the topics to read. An empty topic is found by its type."""
+    """The node's parameters of the same names, and the topics to read. Whatever is not given is found in the bag."""
 
     sample_rate: int = 0
     sample_format: str = ""
     channels: int = 0
-    audio_delay: float = 0.0
+    audio_delay: float | None = None
     audio_topic: str = ""
     joint_states_topic: str = ""
     description_topic: str = ""
@@ -37,7 +37,8 @@ def add_bag_arguments(parser: argparse.ArgumentParser) -> None:
     for field in fields(BagOptions):
         metavar, text = HELP[field.name]
         flag = "--" + field.name.replace("_", "-")
-        group.add_argument(flag, type=type(field.default), default=field.default, metavar=metavar, help=text)
+        kind = float if field.default is None else type(field.default)
+        group.add_argument(flag, type=kind, default=field.default, metavar=metavar, help=text)
 
 
 def bag_options(options: argparse.Namespace) -> BagOptions:

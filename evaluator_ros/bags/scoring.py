@@ -12,6 +12,7 @@ from tqdm import tqdm
 from evaluator_ros.bags import topics
 from evaluator_ros.bags.bag import Bag, open_bag
 from evaluator_ros.bags.logged import logged_result
+from evaluator_ros.bags.node_settings import Settings, completed_by_node
 from evaluator_ros.bags.options import BagOptions
 from evaluator_ros.bags.storage import Topic
 from evaluator_ros.core.model.kinds import Model
@@ -69,9 +70,11 @@ def score_bag_in(
         elif lacking:
             raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
         else:
+            if not sound:
+                options, links = completed_by_node(bag, Settings(options, links))
             audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
             robot = read_urdf(urdf, session.model.spec.points, links) if urdf else None
-            feed = Feed(session, robot, links, audio_format, options.audio_delay)
+            feed = Feed(session, robot, links, audio_format, options.audio_delay or 0.0)
             motion = _connect_motion(bag, feed.motion, options)
             if sound:
                 result = _replay(feed, motion, _with_sound(bag.messages(motion), open_audio(sound), feed, options))
@@ -132,7 +135,7 @@ def _with_sound(messages: Messages, audio: Audio, feed: Feed, options: BagOption
         audio.seconds,
         arrival - (start or 0.0),
         "They must start together, but for --audio-delay.",
-        abs(options.audio_delay),
+        abs(options.audio_delay or 0.0),
     )
 
 

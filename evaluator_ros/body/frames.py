@@ -37,10 +37,7 @@ class _Way(NamedTuple):
 
 
 class FrameBody(Kinematics):
-    """Found by the same rules as a robot's links, in the pose that `frames` have now. Their roots have z up.
-
-    `world` names the frame that its points are measured from, if that is no part of it.
-    """
+    """Found by the same rules as a robot's links, in the pose that `frames` have now. Their roots have z up."""
 
     def __init__(self, frames: Mapping[str, Frame], points: Sequence[str], links: Sequence[str]) -> None:
         tree = Tree({name: _attachment(name, frame) for name, frame in frames.items()})

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from evaluator_ros.bags.options import add_bag_arguments, bag_options
 from evaluator_ros.cli.options import add_force_argument, add_model_argument, add_motion_arguments, add_person_argument
@@ -46,8 +47,7 @@ def open_inputs(
     table = options.pairs or (
         options.source if options.source.suffix.lower() == ".csv" and not options.motion else None
     )
-    reading = {name: getattr(options, name) for name in ("urdf", "fps", "links", "audio_delay", "person")}
-    rows = read_pairs(table, **reading) if table else []
+    rows = read_pairs(table, **_reading(options)) if table else []
     inputs = [options.source, options.motion, options.pairs, options.urdf, Path(options.model), *read]
     inputs += {path for row in rows for path in (row.recording.audio, row.recording.motion, row.recording.urdf)}
     for path in filter(None, (options.source, options.motion)):
@@ -60,14 +60,19 @@ def open_inputs(
 def score_one(options: argparse.Namespace, session: Session) -> Result:
     motion = options.motion or options.source
     if motion.suffix.lower() in VIDEO_SUFFIXES or (options.motion and not _is_bag(motion)):
-        reading = options.urdf, options.fps, tuple(options.links), options.audio_delay, options.person
-        return Recording(options.source, motion, *reading).score(session)
+        return Recording(options.source, motion, **_reading(options)).score(session)
     if motion.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{options.source} is audio: give its motion file after it.")
     from evaluator_ros.bags.scoring import score_bag_in
 
     sound = options.source if options.motion else None
     return score_bag_in(session, motion, options.urdf, options.links, bag_options(options), sound)
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    """How files are to be read."""
+    given = {name: getattr(options, name) for name in ("urdf", "fps", "person")}
+    return given | {"links": tuple(options.links), "audio_delay": options.audio_delay or 0.0}
 
 
 def _is_bag(path: Path) -> bool:

@@ -12,8 +12,6 @@ from evaluator_ros.messages import scores
 from evaluator_ros.ros.clocks import steady_timer
 from evaluator_ros.ros.inbox import Inbox
 
-DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
-STATUS_SUFFIX = ": gesture score"
 DEPTH = 200  # messages
 REFRESH_SECONDS = 0.5
 
@@ -33,7 +31,7 @@ def listening_board(node: Node, may_reset: bool) -> Board:
 
     def on_diagnostics(message: Any) -> None:
         for status in message.status:  # every node of every robot reports on this one topic
-            if status.name.endswith(STATUS_SUFFIX) and PurePosixPath(status.hardware_id).parent == namespace:
+            if status.name.endswith(scores.STATUS_NAME) and PurePosixPath(status.hardware_id).parent == namespace:
                 board.add_status(status)
 
     def inbox(name: str, type_name: str, add: Callable[[Any], None]) -> Inbox:

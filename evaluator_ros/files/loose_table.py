@@ -12,7 +12,7 @@ from evaluator_ros.body.parts import ON_HEAD
 from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.files.number_table import Table, split_unit
 
-NOTE = "the table has no shoulders, so the body's own motion could not be removed"
+NOTE = "the table has no shoulders, so of the body's own motion only steady travel was removed"
 POSE_COLUMN = re.compile(
     r"(field|pose|head|hmd|[\W_])*"
     r"((pos(ition)?|translation)?[\W_]?(?P<position>[xyz])"
@@ -24,7 +24,8 @@ MOST_OTHER_COLUMNS = 2  # more could be a hand or an arm, in a log where the pos
 QUATERNION, ANGLES = ("qx", "qy", "qz", "qw"), ("yaw", "pitch", "roll")  # the angles in the order in which they apply
 Y_UP = np.array([[0, 0, 1], [1, 0, 0], [0, 1, 0]])  # forward, left and up, where a body faces z
 HEIGHTS = (0.5, 2.2)  # metres at which hands and heads are
-UNITS_UP_TO = {10.0: 1.0, 500.0: 0.01, np.inf: 0.001}  # metres a unit, by how large the numbers get
+# Metres a unit: by how far apart two points are, or else by how large the numbers get.
+UNITS_BY_GAP, UNITS_BY_SIZE = {4.0: 1.0, 130.0: 0.01, np.inf: 0.001}, {10.0: 1.0, 500.0: 0.01, np.inf: 0.001}
 NEAR_ORIGIN = 0.7  # metres from which the hands are those of an avatar that stands there
 
 
@@ -75,9 +76,24 @@ def _world(positions: FloatArray) -> tuple[FloatArray, float]:
     known = positions[np.isfinite(positions).all(axis=2)]
     if not len(known):
         return np.eye(3), 1.0
-    scale = next(scale for largest, scale in UNITS_UP_TO.items() if np.percentile(np.abs(known), 95) <= largest)
-    _, is_y_high, is_z_high = (HEIGHTS[0] < height < HEIGHTS[1] for height in scale * np.median(known, axis=0))
+    scale = _metres_a_unit(positions, known)
+    is_y_high, is_z_high = _are_high(scale * known)
     gaps = np.nan_to_num(np.abs(positions[:, 0] - positions[:, -1])).mean(axis=0)  # two hands are about level
     is_flat = known[:, 1].any() and not known[:, 2].any()
     is_y_up = is_flat or (is_y_high if is_y_high != is_z_high else gaps[1] < gaps[2])
     return Y_UP if is_y_up else np.eye(3), scale
+
+
+def _metres_a_unit(positions: FloatArray, known: FloatArray) -> float:
+    """A body may be far from the origin, so the size of the numbers is the last thing to go by."""
+    gaps = np.linalg.norm(positions[:, 0] - positions[:, -1], axis=1)
+    if (gaps > 0).any():
+        return next(scale for widest, scale in UNITS_BY_GAP.items() if np.nanmedian(gaps) <= widest)
+    if len(fitting := [scale for scale in UNITS_BY_SIZE.values() if any(_are_high(scale * known))]) == 1:
+        return fitting[0]
+    return next(scale for largest, scale in UNITS_BY_SIZE.items() if np.percentile(np.abs(known), 95) <= largest)
+
+
+def _are_high(places: FloatArray) -> list[bool]:
+    """Whether y, and z, are at the height of a person."""
+    return [HEIGHTS[0] < height < HEIGHTS[1] for height in np.median(places[:, 1:], axis=0)]

@@ -38,6 +38,7 @@ class Feed:
         self.decoding_fault = ""  # why the latest audio was of no use
         self.motion = MotionSources(self.live, robot, links)
         self._decoder = AudioDecoder(audio_format)
+        self.settings = {**audio_format._asdict(), "audio_delay": audio_delay, "hand_links": " ".join(links)}
 
     def on_audio(self, type_name: str, message: Any, arrival: float) -> None:
         try:

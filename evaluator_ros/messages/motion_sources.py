@@ -79,8 +79,10 @@ class MotionSources:
 
     def note(self) -> str:
         """What one who reads the result should know, though nothing is wrong."""
-        world = self._live.body.world if isinstance(self._live.body, FrameBody) else ""
-        return f"the points are given in {world}, so the body's own motion could not be removed" * bool(world)
+        world = self._live.body.world if self._live.body else ""
+        return f"the points are given in {world}, so of the body's own motion only steady travel was removed" * bool(
+            world
+        )
 
     def _set_robot(self, robot: Robot) -> None:
         self.robot = robot

@@ -12,6 +12,7 @@ from evaluator_ros.core.signals.motion import PARTS
 from evaluator_ros.core.timing.joint_stream import SKIPPED
 from evaluator_ros.core.verdict.results import FAULTY, Verdict
 from evaluator_ros.messages.feed import Feed
+from evaluator_ros.messages.scores import AUDIO_KEY, STATUS_NAME
 from evaluator_ros.ros.inputs import Inputs
 
 LOG_SECONDS = 60.0  # before the log repeats a fault
@@ -54,6 +55,8 @@ class Diagnostics:
             "note": feed.motion.note(),
             "links": ", ".join(feed.live.tracked().values()),
             **{f"{name}: {key}": f"{value:.3f}" for name, part in parts.items() for key, value in vars(part).items()},
+            **feed.settings,  # so that a bag of this run is scored with the same
+            AUDIO_KEY: self._inputs.audio.name,
             "audio type": self._inputs.audio.type_name if self._inputs.audio.publishers else "",
             "audio publishers": self._inputs.audio.publishers,
             "joint state publishers": self._inputs.joints.publishers,
@@ -67,7 +70,7 @@ class Diagnostics:
             else DiagnosticStatus.WARN
             if faults + finding
             else DiagnosticStatus.OK,
-            name=f"{self._node.get_fully_qualified_name()[1:]}: gesture score",
+            name=f"{self._node.get_fully_qualified_name()[1:]}{STATUS_NAME}",
             message="; ".join(faults + finding) or cause or "scoring",
             hardware_id=self._node.get_fully_qualified_name(),
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],

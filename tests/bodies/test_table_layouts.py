@@ -103,7 +103,7 @@ def test_wrists_alone(read, axes):
     wrists = dict(zip(("LeftWrist", "RightWrist"), (hands @ np.transpose(axes)).swapaxes(0, 1), strict=True))
     motion = read("a.csv", table(wrists))
     assert_allclose(motion.points, hands, atol=1e-4)
-    assert "own motion could not be removed" in motion.notes[0]
+    assert "only steady travel was removed" in motion.notes[0]
 
 
 NOD = 0.4 * np.sin(5 * PUPPET.times)

@@ -111,6 +111,7 @@ def test_several_people_are_told_of_and_one_can_be_chosen(shared, capsys):
     (first,), (second,) = (evaluator(capsys, "score", video, "--json", "--person", number)[1] for number in (1, 2))
     assert "2 people are seen" in first["notes"][0]
     assert first["score"] != second["score"]
+    assert "Say who speaks with --person" in evaluator(capsys, "score", video)[2]
     assert "there is no person 3" in evaluator(capsys, "score", video, "--person", 3)[2]
 
 
@@ -118,7 +119,7 @@ def test_compare_dataset_and_play_tell_of_several_people(shared, tmp_path, capsy
     video = shared / "samples/video/two_people.mp4"
     (tmp_path / "talks").mkdir()
     (tmp_path / "talks/a.mp4").symlink_to(video)
-    (tmp_path / "clips.csv").write_text(f"audio,motion\n{video},{video}\n")
+    (tmp_path / "clips.csv").write_text(f"audio,motion,person\n{video},{video},1\n")
     comparing = "compare", "--audio", tmp_path / "talks", tmp_path / "talks", "--json", "--person", 2, "--jobs", 1
     _, (system,), said = evaluator(capsys, *comparing)
     assert "Person 2 was followed" in system["notes"][0]
@@ -126,4 +127,4 @@ def test_compare_dataset_and_play_tell_of_several_people(shared, tmp_path, capsy
     for _ in ("made", "from the cache"):
         said = evaluator(capsys, "dataset", tmp_path / "clips.csv", "--out", tmp_path / "set", "--json", "--jobs", 1)[2]
         assert "two_people.mp4: 2 people are seen" in said
-    assert "2 people are seen" in open_performance(Recording(video, video)).notes[0]
+    assert "2 people are seen" in open_performance(Recording(video, video, person=1)).notes[0]

@@ -29,6 +29,7 @@ from evaluator_ros.bags.writer import write_bag, write_scores
 from evaluator_ros.core.verdict.session import Session
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.model_file import load_model
+from evaluator_ros.messages.scores import AUDIO_KEY, DIAGNOSTICS, GESTURE_SCORE, STATUS_NAME
 from evaluator_ros.records import flat_record
 
 SCENE = scripted()
@@ -229,3 +230,15 @@ def test_a_failed_write_leaves_nothing(tmp_path):
 def test_the_words_in_a_bag_keep_their_moment(tmp_path):
     write_ros2(tmp_path / "bag", [*whole(), sent(T0 + 4, "/text", "std_msgs/msg/String", data="Hello")])
     assert score(tmp_path / "bag")[0].words == ((pytest.approx(4, abs=0.1), "Hello"),)
+
+
+def test_a_bag_is_scored_with_the_parameters_that_its_node_had(tmp_path):
+    def status(topic, **values):
+        pairs = [{"key": key, "value": value} for key, value in {AUDIO_KEY: topic, **values}.items()]
+        return sent(T0 + 1, "/diagnostics", DIAGNOSTICS, status=[{"name": f"evaluator{STATUS_NAME}", "values": pairs}])
+
+    logged = [status("/other/audio", audio_delay="2"), status("/audio", audio_delay="0.4", hand_links="")]
+    logged.append(sent(T0 + 1, "/evaluator/score", GESTURE_SCORE))
+    plain, run = write_ros2(tmp_path / "plain", whole()), write_ros2(tmp_path / "run", in_order(whole() + logged))
+    assert score(run)[0].verdict.score == score(plain, audio_delay=0.4)[0].verdict.score
+    assert score(run, audio_delay=0)[0].verdict.score == score(plain)[0].verdict.score != score(run)[0].verdict.score

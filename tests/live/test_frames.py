@@ -59,7 +59,14 @@ def test_it_stays_with_one_body_when_another_comes(score):
 
 def test_poses_in_the_world_get_a_note(tmp_path):
     _, notes = score_as_bag(tmp_path / "bag", voice(SCENE) + as_poses(SCENE, "map"))
-    assert notes == ["the points are given in map, so the body's own motion could not be removed"]
+    assert notes == ["the points are given in map, so of the body's own motion only steady travel was removed"]
+
+
+def test_driving_is_no_gesture_in_poses_of_the_world(score):
+    driven = as_poses(SCENE, "map")
+    for one in driven:
+        one.message.pose.position.y += 0.7 * (one.arrival - T0)
+    assert score(voice(SCENE) + driven)[0].verdict.score == pytest.approx(from_file(SCENE).verdict.score, abs=0.03)
 
 
 def test_frames_that_hold_no_body_are_named(tmp_path):

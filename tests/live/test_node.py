@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from evaluator_ros.bags.node_settings import KINDS
+from evaluator_ros.messages.scores import AUDIO_KEY
+
 pytest.importorskip("rclpy")
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -248,6 +251,7 @@ def test_no_message_can_stop_it():
         assert robot.values["unreadable messages"] == "3"
         assert robot.values["skipped joint states"] == "2"
         assert robot.values["links"] == "l_wrist, r_wrist"
+        assert robot.values.keys() >= {*KINDS, "hand_links", AUDIO_KEY}
 
 
 @pytest.mark.parametrize(

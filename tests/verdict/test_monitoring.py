@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from talker import RATE, ROBOT, poses, score, session, talk
@@ -13,10 +14,14 @@ from evaluator_ros.core.model.windows import Windows
 from evaluator_ros.core.pipeline.driver import frame_recording
 from evaluator_ros.core.pipeline.evaluation import score_frames
 from evaluator_ros.core.signals.activity import NoiseFloor
+from evaluator_ros.core.verdict.belief import Belief
 from evaluator_ros.core.verdict.conclusion import over_all
+from evaluator_ros.core.verdict.judgement import is_ruled_out
+from evaluator_ros.core.verdict.lags import LAGS
 from evaluator_ros.core.verdict.monitor import Monitor
 from evaluator_ros.core.verdict.results import FOLLOWING, Verdict
 from evaluator_ros.core.verdict.session import Session
+from evaluator_ros.core.verdict.trials import Trial
 
 
 def acts(*doings, first=0):
@@ -140,6 +145,24 @@ def test_the_floor_follows_the_room_up_and_down_however_the_sound_is_cut_up(cuts
     assert found.tolist() == NoiseFloor().follow(levels).tolist()
 
 
+def test_a_long_first_vowel_is_not_taken_for_the_room():
+    vowel = np.concatenate([np.linspace(-22, -20, 12), np.random.default_rng(0).uniform(-28, -15, 18)])
+    assert NoiseFloor().follow(vowel.astype(np.float32)).max() < -100
+    assert NoiseFloor().follow(np.full(12, -40, np.float32))[-1] == -40
+
+
+@pytest.mark.parametrize(("doing", "finding"), [("beats", "in_time"), ("still", "still")])
+def test_walking_is_no_gesture_in_a_table_of_the_wrists(doing, finding, tmp_path):
+    speech, times, angles, _ = session(*acts((doing,)))
+    wrists = ROBOT.points(angles)[:, :2] + [0.3, 0, 1] + np.outer(0.8 * times, [0.6, 0.8, 0])[:, None]
+    header = ",".join(["time", *(f"{side}_wrist.{axis}" for side in ("left", "right") for axis in "xyz")])
+    np.savetxt(
+        tmp_path / "a.csv", np.column_stack([times, wrists.reshape(-1, 6)]), "%.5f", ",", header=header, comments=""
+    )
+    soundfile.write(tmp_path / "a.wav", speech.samples, RATE)
+    assert score_files(tmp_path / "a.wav", tmp_path / "a.csv").verdict.verdict == finding
+
+
 @pytest.fixture(scope="module")
 def watched():
     speech, times, angles, _ = session(*acts(("beats",), ("still",), ("beats", 0.6)))
@@ -178,3 +201,15 @@ def test_another_authors_unrelated_robots_get_no_positive_verdict(shared, audio,
     assert not {*findings(verdict)} & {*FOLLOWING}
     assert verdict.p_value > 0.05
     assert np.isnan(verdict.lag)
+
+
+def test_a_fit_that_is_faint_but_beyond_chance_is_not_ruled_out():
+    beliefs = [Belief(1, steady=True) for _ in range(2)]
+    for belief, size in zip(beliefs, (0.0, 0.25), strict=True):
+        for block in range(70):
+            belief.add(
+                Trial(3 * size * 0.3**0.5 * (LAGS == 0)[None], np.full((1, len(LAGS)), 0.9), 3.0),
+                block,
+                np.ones(1, bool),
+            )
+    assert [is_ruled_out(belief, np.nan) for belief in beliefs] == [True, False]

@@ -14,6 +14,7 @@ class Kinematics(Protocol):
     bounded: BoolArray  # the angles that have limits, within a turn or so
     tracked: Mapping[str, str]  # the link behind each point, in the points' order
     arms: tuple[int, ...]  # how many of the first joints each arm has. Any after those move only the head
+    world: str = ""  # the frame that the points are measured from, if that is no part of the body
 
     def points(self, positions: FloatArray) -> FloatArray:
         """Shaped (samples, points, 3), from (samples, joints). An unknown joint loses only the points that it moves."""

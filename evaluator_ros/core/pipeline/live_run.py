@@ -95,7 +95,8 @@ class Run:
     def _take_poses(self, now: float) -> None:
         times, poses = self.joints.take(now)
         if self._body and len(times):
-            self._driver.motion.write(Motion(times, self._body.points(poses), self._body.tracked))
+            points, body = self._body.points(poses), self._body
+            self._driver.motion.write(Motion(times, points, body.tracked, in_world=bool(body.world)))
 
     def _dated(self, progress: Progress) -> Progress:
         windows = progress.windows.copy()

@@ -12,6 +12,7 @@ RANGE_DB = 30.0  # a voice stays within this of its recent peak
 PEAK_DECAY_DB = 1.0 / FPS  # a frame
 ROOM_FRAMES = 4 * FPS  # in which the room's own sound is looked for
 PLATEAU_RANKS, PLATEAU_DB = [2, 10], 3.0  # it is steady if the quietest frames of these ranks lie this close
+HUM_DB = 1.0
 ABOVE_ROOM_DB = 6.0  # a voice is at least this much louder
 CONSONANT_FRAMES = 2  # an utterance reaches this far beyond its voiced frames
 PAUSE_FRAMES = 10  # a shorter pause, consonants apart, does not end an utterance
@@ -33,8 +34,11 @@ class NoiseFloor:
     def follow(self, loudness: FloatArray) -> FloatArray:
         levels = np.concatenate([self._recent, loudness])
         self._recent = levels[len(loudness) :]
-        low, high = np.sort(sliding_window_view(levels, ROOM_FRAMES))[:, PLATEAU_RANKS].T
-        steady = (high - low < PLATEAU_DB) & (high < -SILENCE_DB)
+        ranked = np.sort(sliding_window_view(levels, ROOM_FRAMES))
+        low, high = ranked[:, PLATEAU_RANKS].T
+        # Among the first few frames, the quietest may all be one vowel. Only a hum is steadier than that.
+        heard = np.count_nonzero(ranked < -SILENCE_DB, axis=1) / ROOM_FRAMES
+        steady = (high - low < np.maximum(heard * PLATEAU_DB, HUM_DB)) & (high < -SILENCE_DB)
         held = np.append(self._held, high)[np.maximum.accumulate(steady * np.arange(1, len(high) + 1))]
         self._held = float(held[-1])
         return np.asarray(np.minimum(held, high))

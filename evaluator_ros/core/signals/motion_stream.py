@@ -12,6 +12,7 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.core.signals.features import MotionBlock, motion_features
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.signals.travel import Travel
 from evaluator_ros.core.timing.grid import FPS, LONGEST_GAP
 
 FARTHEST_POINT = 1e3  # metres; anything beyond is not a position
@@ -35,9 +36,11 @@ class MotionStream:
         self._features, self._points = ("speed", activity, "head_speed", *features), points
         self.paths: dict[str, tuple[FloatArray, FloatArray]] = {}  # the times and places at which each was known
         self.frames_read = 0
+        self._travel: Travel | None = None
 
     def write(self, motion: Motion) -> None:
         """The one entry for stamped points. They may come together or apart, each at rising times."""
+        self._travel = (self._travel or Travel()) if motion.in_world else None
         for name in filter(motion.paths.__contains__, self._points):
             (times, places), new = self.paths.get(name, _UNSEEN), motion.paths[name]
             latest = np.maximum.accumulate(np.concatenate([times[-1:] if len(times) else [-np.inf], motion.times]))
@@ -55,6 +58,8 @@ class MotionStream:
             nearby, kept = slice(max(first - 1, 0), last + 1), slice(max(keep - 1, 0), None)
             means[:, column] = mean_positions(times[nearby], places[nearby], edges)
             self.paths[name] = times[kept], places[kept]
+        if self._travel:
+            self._travel.remove(means)
         columns = motion_features(self._features, MotionBlock(names, means))
         return MotionFrames(columns[:, 3:], *columns.T[:3])
 

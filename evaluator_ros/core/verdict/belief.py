@@ -42,7 +42,7 @@ class Belief:
         self.rates = np.zeros(views)  # the variance of the fit by chance, a second
         self._budget, self._budget_seconds = 1 - FIRST_ODDS, BUDGET_SECONDS
         self._recent = np.zeros(views + 1)  # each view's variance, and the seconds, fading
-        self._sums = np.zeros((2, views, len(LAGS)))  # of the fits and their variances
+        self._sums = self._forgotten = np.zeros((2, views, len(LAGS)))  # of the fits and their variances
         self._sums_at = {-np.inf: self._sums}
         self._fit_began = np.full((views, len(LAGS)), -np.inf)
         self._size_began = np.full(self._log_odds.shape, -np.inf)  # likewise, for each size of fit apart
@@ -69,7 +69,7 @@ class Belief:
         self._hold(kept[:, None, None] + LOG_PRIOR)
         self._fit_began[:] = self._size_began[:] = self._fit_ended[:] = time
         self._is_proven = False
-        self._sums_at = {time: self._sums}
+        self._sums_at, self._forgotten = {time: self._sums}, self._sums
 
     def of_body(self, least_size: float = 0.0) -> float:
         """The log-odds of a fit in any view. All parts together weigh as much as the parts alone."""
@@ -100,6 +100,10 @@ class Belief:
     def curve(self, view: int) -> FloatArray:
         """The fit at each of LAGS since the likeliest began to hold, in standard deviations."""
         return in_deviations(self._sums_of_lag(view))
+
+    def highest_peak(self) -> float:
+        """Of any view at any lag, over all that is not forgotten, in standard deviations."""
+        return float(in_deviations(self._sums - self._forgotten).max())
 
     def _hold(self, log_odds: FloatArray) -> None:
         """Shaped (views, sizes, lags)."""

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from evaluator_ros.core.verdict.belief import Belief
-from evaluator_ros.core.verdict.lags import Lag, find_lag
+from evaluator_ros.core.verdict.lags import CHANCE_PEAK, Lag, find_lag
 from evaluator_ros.core.verdict.results import ON_TIME, Finding
 from evaluator_ros.core.verdict.statistics import SIGNIFICANT
 
@@ -24,6 +24,8 @@ def is_ruled_out(belief: Belief, former_size: float) -> bool:
         size, odds = max(sizes), LAPSED_RULED_OUT
     elif sizes := [size for rate, size in CRISP_SIZES.items() if belief.rates[: belief.parts].max() >= rate]:
         size, odds = max(sizes), CRISP_RULED_OUT
+    elif belief.highest_peak() > CHANCE_PEAK:  # too faint a fit to build up odds, but not none
+        return False
     else:
         size, odds = 0.0, FAINT_RULED_OUT
     return belief.of_body(size) < math.log(odds)

@@ -11,6 +11,7 @@ from evaluator_ros.core.timing.grid import FPS, vertex_offset
 FARTHEST = 2.5
 LAG_REACH = round(FARTHEST * FPS) + 3  # frames; a peak needs its flanks
 LAGS = np.arange(-LAG_REACH, LAG_REACH + 1) / FPS
+CHANCE_PEAK = 3.2  # standard deviations that the best of all lags seldom reaches by chance
 RIVAL_SHARE, RIVAL_ODDS = 0.85, 20.0  # another peak is a rival if it is this high, or less unlikely than this
 # How far a speaker's or an engine's own timing lies from the model's, however long it is watched, in widths of the
 # peak. Six people spread by 0.35, and for a seventh Student's t adds a third to that.

@@ -19,7 +19,7 @@ from evaluator_ros.core.verdict.judgement import (
     leading_view,
     timing,
 )
-from evaluator_ros.core.verdict.lags import FARTHEST, LAGS, in_deviations
+from evaluator_ros.core.verdict.lags import CHANCE_PEAK, FARTHEST, LAGS, in_deviations
 from evaluator_ros.core.verdict.presence import Presence
 from evaluator_ros.core.verdict.repeats import last_seen
 from evaluator_ros.core.verdict.results import FOLLOWING, Event, LagCurve, Part, Verdict
@@ -31,7 +31,6 @@ DOUBTED = 0.5  # a p-value above this speaks against a fit
 DOUBT_SECONDS = 40.0  # of speech against a verdict, after which it lapses even if no other is reached
 LONGEST_MISTAKE = 90.0  # seconds; a verdict that has stood for longer is never taken back, only followed by another
 MOSTLY_LOST = 0.5
-CHANCE_PEAK = 3.2  # standard deviations that the best of all lags seldom reaches by chance
 
 NO_SPEECH = "no speech was heard"
 TOO_SOON = "it takes more speech to tell"

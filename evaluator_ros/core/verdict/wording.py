@@ -45,7 +45,7 @@ def _finding(verdict: Verdict) -> str:
             return _out_of_time(verdict)
         case "unrelated":
             return (
-                f"The gestures do not follow the speech, at any lag up to {FARTHEST} s: "
+                f"The gestures do not follow the speech's rhythm, at any lag up to {FARTHEST} s: "
                 "end each stroke on a stressed syllable."
             )
         case "still":

@@ -15,6 +15,8 @@ from evaluator_ros.files.video.people import find_people, joint_positions
 from evaluator_ros.files.video.pictures import read_pictures
 from evaluator_ros.files.video.tracks import Tracks, find_tracks
 
+RIVAL_SHARE = 0.5  # of the time that one is seen, from which another could as well be the speaker
+
 
 class Poses(NamedTuple):
     times: FloatArray  # seconds
@@ -28,7 +30,7 @@ def read_video(path: Path, points: Sequence[str], person: int) -> Motion:
 
 
 def read_poses(path: Path, person: int) -> Poses:
-    """Of the person with this number, from 1 on the left, or with 0 of whoever is seen most."""
+    """Of the person with this number, from 1 on the left, or with 0 of whoever is plainly seen most."""
     tracks = Tracks(
         *cached(
             cache_folder() / "poses",
@@ -40,8 +42,14 @@ def read_poses(path: Path, person: int) -> Poses:
     people = find_people(tracks)
     if person > len(people):
         raise InputError(f"there is no person {person}: {len(people)} can be seen.")
-    person = person or 1 + int(np.argmax([one.seconds for one in people]))
     seen = ", ".join(f"{number} for {one.seconds:.0f} s" for number, one in enumerate(people, 1))
+    longest, *others = sorted((one.seconds for one in people), reverse=True)
+    if not person and others and others[0] > RIVAL_SHARE * longest:
+        raise InputError(
+            f"{len(people)} people are seen, from the left: {seen}. Say who speaks with --person, "
+            "or in a table of clips with the column person."
+        )
+    person = person or 1 + int(np.argmax([one.seconds for one in people]))
     notes = [
         f"{len(people)} people are seen, from the left: {seen}. Person {person} was followed; choose with --person"
         * (len(people) > 1),
