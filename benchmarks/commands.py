@@ -1,4 +1,4 @@
-"""The other commands, Python calls and pages, on a minute and on an hour of a simulated robot that never repeats itself.
+"""The other commands, Python calls and pages, on a minute and on an hour of a simulated robot.
 
 Commands are timed as whole processes, and pages in Chromium until their timeline is drawn.
 """

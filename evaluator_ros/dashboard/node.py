@@ -42,7 +42,7 @@ def listening_board(node: Node, may_reset: bool) -> Board:
         inbox(scores.SCORE_TOPIC, scores.GESTURE_SCORE, board.add_score),
         inbox(scores.DETAIL_TOPIC, scores.DETAIL, board.add_detail),
         inbox(scores.VERDICT_TOPIC, scores.VERDICT, board.add_verdict),
-        inbox("/diagnostics", DIAGNOSTICS, on_diagnostics),
+        inbox("/diagnostics", scores.DIAGNOSTICS, on_diagnostics),
     ]
 
     def refresh() -> None:
