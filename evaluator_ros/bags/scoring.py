@@ -32,6 +32,7 @@ from evaluator_ros.messages.motion_sources import MotionSources
 from evaluator_ros.messages.scores import GESTURE_SCORE
 
 STEP_SECONDS, STEP_MESSAGES = 25.0, 50_000  # scored at once, at most
+LOOK_SECONDS = 1.0  # between looks for faults that pass, as in the node
 
 Handler = Callable[[str, Any, float], None]
 Handlers = Mapping[Topic, Handler]
@@ -140,16 +141,18 @@ def _with_sound(messages: Messages, audio: Audio, feed: Feed, options: BagOption
 
 
 def _replay(feed: Feed, handlers: Handlers, messages: Messages) -> Result:
-    live, steps, last_step = feed.live, [], -inf
+    live, steps, last_step, last_look = feed.live, [], -inf, -inf
     faults: dict[str, None] = {}  # in the order in which they came
     with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
         for count, (topic, message, arrival) in enumerate(messages, 1):
             handlers[topic](topic.type_name, message, arrival)
             if live.pace.multiple:
                 raise InputError(feed.pace_fault())
+            if abs(arrival - last_look) > LOOK_SECONDS:
+                faults |= dict.fromkeys(feed.warnings())
+                last_look = arrival
             if abs(arrival - last_step) > STEP_SECONDS or count % STEP_MESSAGES == 0:
                 steps.append(live.advance(arrival))
-                faults |= dict.fromkeys(feed.warnings())
                 last_step = arrival
                 bar.update(STEP_SECONDS)
     faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.motion.description_fault, feed.motion.note()])

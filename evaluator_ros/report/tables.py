@@ -21,6 +21,11 @@ LISTED = 10  # rows of the worst utterances and the longest dropouts
 SHORTEST_RANKED = 1.0  # seconds of an utterance
 LONGEST_SYNTHESIS = 5.0  # seconds by which words may be published before they are heard
 FIRST_DATE = 1e9  # an earlier stamp is a simulator's, and no time of day
+WINDOW_MEANINGS = {
+    "score": "The mean probability that the motion belongs to the speech; 0.5 is no evidence",
+    "still_fraction": "The share of the speech without motion",
+    "correlation": "Pearson's r of pitch and the speed of the hands, or of a head alone",
+}
 
 
 def figures(verdict: Verdict) -> Table:
@@ -34,9 +39,9 @@ def figures(verdict: Verdict) -> Table:
             verdict.synchrony,
             "The score minus that of the same motion at wrong times. Near 0 if it is unrelated, or off time",
         ),
-        ("Score", verdict.score, "The mean probability that the motion belongs to the speech; 0.5 is no evidence"),
-        ("Correlation", verdict.correlation, "Pearson's r of pitch and the speed of the hands, or of a head alone"),
-        ("Still fraction", verdict.still_fraction, "The share of the speech without motion"),
+        ("Score", verdict.score, WINDOW_MEANINGS["score"]),
+        ("Correlation", verdict.correlation, WINDOW_MEANINGS["correlation"]),
+        ("Still fraction", verdict.still_fraction, WINDOW_MEANINGS["still_fraction"]),
         ("Windows", verdict.windows, f"Scored windows, {FPS} a second"),
     ]
     return Table(("Figure", "Value", "Meaning"), rows)

@@ -11,11 +11,10 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.windows import Windows
-from evaluator_ros.core.pipeline.driver import frame_motion, frame_speech
+from evaluator_ros.core.pipeline.driver import frame_together
 from evaluator_ros.core.pipeline.evaluation import all_windows
 from evaluator_ros.core.signals.frames import Frames
 from evaluator_ros.core.signals.motion import BODY, HANDS, Motion
-from evaluator_ros.core.signals.speech_stream import SpeechFrames
 from evaluator_ros.core.verdict.conclusion import NO_MOTION, TOO_LITTLE, with_means
 from evaluator_ros.core.verdict.monitor import NO_SPEECH
 from evaluator_ros.core.verdict.results import Verdict
@@ -71,12 +70,15 @@ def measure_clip(clip: Clip, settings: Settings) -> dict[str, Measures]:
     points = [*dict.fromkeys(model.spec.points + UPPER_BODY * bool({*HANDS} & {*model.spec.points}))]
     samples = {system: _read(clip, system, audio.seconds, points, settings) for system in clip.motions}
     sound = audio.read()
-    speech = frame_speech(model.spec, [sound], audio.rate)
-    beats = iter(beat_consistencies(sound, audio.rate, list(chain(*samples.values()))))
+    every = list(chain(*samples.values()))
+    paired = frame_together(model.spec, [sound], audio.rate, (one.motion.keep(model.spec.points) for one in every))
+    beats = iter(beat_consistencies(sound, audio.rate, every))
     encoder, measures = load_encoder(settings.encoder) if settings.encoder else None, {}
     for system, own in samples.items():
         with naming(clip.motions[system][0]):
-            measures[system] = _measure(model, speech, audio.seconds, own, [*islice(beats, len(own))], encoder)
+            measures[system] = _measure(
+                model, islice(paired, len(own)), audio.seconds, own, [*islice(beats, len(own))], encoder
+            )
     if (reference := settings.reference) is not None:
         natural = samples[reference][0].motion.keep(model.spec.points)
         for system, own in samples.items():
@@ -111,14 +113,14 @@ def _read(clip: Clip, system: str, seconds: float, points: Sequence[str], settin
 
 def _measure(
     model: Model,
-    speech: SpeechFrames,
+    paired: Iterable[Frames],
     seconds: float,
     samples: Sequence[Sample],
     beats: Sequence[Beats],
     encoder: Encoder | None,
 ) -> Measures:
     motions: list[Motion] = [sample.motion.keep(model.spec.points) for sample in samples]
-    windows = [all_windows(model, Frames.pair(speech, frame_motion(model.spec, one)).blocks()) for one in motions]
+    windows = [all_windows(model, frames.blocks()) for frames in paired]
     verdicts, moves = (
         [with_means(Verdict(), one.records) for one in windows],
         [kinematics(one, seconds) for one in motions],

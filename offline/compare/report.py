@@ -20,13 +20,12 @@ from evaluator_ros.report.blocks import Block, Chart, Section, Table
 from evaluator_ros.report.charts import BLUE, GREY
 from evaluator_ros.report.labels import chart_label, chart_labels
 from evaluator_ros.report.page import render_page
+from evaluator_ros.report.tables import WINDOW_MEANINGS
 
 DRAWN_CLIPS = 200  # a system; more would only darken the plot
 MARKERS = "osD^v"
 MEANINGS = {
-    "score": "The mean probability that the motion belongs to the speech; 0.5 is no evidence",
-    "still_fraction": "The share of the speech without motion",
-    "correlation": "Pearson's r of pitch and speed",
+    **WINDOW_MEANINGS,
     "speed": "Its mean, in m/s",
     "acceleration": "Its mean size, in m/s\N{SUPERSCRIPT TWO}",
     "jerk": "Its mean size, in m/s\N{SUPERSCRIPT THREE}. Smooth motion has little",
