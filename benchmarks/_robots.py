@@ -73,7 +73,8 @@ class Robot:
 
     def motion(self, speech, lag=0.0):
         body = read_urdf(self.urdf, POINTS)
-        joints = perform(body, speech, *self.roles, np.random.default_rng(self.seed), lag, rate=50)
+        random, build = (np.random.default_rng([self.seed, part]) for part in range(2))
+        joints = perform(body, speech, *self.roles, random, lag, rate=50, build=build)
         return Motion(joints.times, body.points(joints.positions), body.tracked)
 
 

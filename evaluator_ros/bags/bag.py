@@ -59,7 +59,7 @@ class Bag:
                 raise InputError(f"the bag's definition of {topic.type_name} cannot be read.") from error
         for topic, time, data in self._records(topics):
             try:
-                compressed = topic.encoding == "cdr" and data.startswith(ZSTD_MAGIC)
+                compressed = data.startswith(ZSTD_MAGIC) and topic.encoding == "cdr"
                 message = self._deserializers[topic](decompress(data, "zstd") if compressed else data)
             except Exception:
                 self._unreadable[topic.name] += 1

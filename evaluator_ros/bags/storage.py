@@ -95,10 +95,11 @@ def decompress(data: bytes, compression: str) -> bytes:
     """As much as there is of a chunk, which may be damaged or lack its end."""
     if compression in ("", "none"):
         return data
-    plain = bytearray()
+    pieces, room = [], LARGEST_CHUNK
     with suppress(Exception):  # each library has errors of its own
         decompressor = DECOMPRESSORS[compression]()
         for start in range(0, len(data), PIECE):
-            if not decompressor.eof and len(plain) < LARGEST_CHUNK:
-                plain += decompressor.decompress(data[start : start + PIECE], max_length=LARGEST_CHUNK - len(plain))
-    return bytes(plain)
+            if not decompressor.eof and room:
+                pieces.append(decompressor.decompress(data[start : start + PIECE], max_length=room))
+                room -= len(pieces[-1])
+    return b"".join(pieces)

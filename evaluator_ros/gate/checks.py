@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from evaluator_ros.core.verdict.results import Verdict
 
 Outcome = Literal["passed", "failed", "undecided"]
-REAL_DEVIATIONS = 3.0  # of chance. Other speech adds to that, and at 2.33 it fails one good build in twenty
+REAL_DEVIATIONS = 2.33  # of chance, one-sided 1 %
 LEAST_DROP, LEAST_SHIFT = 0.02, 0.05  # synchrony and seconds that are too small to matter, however sure
 
 

@@ -57,13 +57,12 @@ class AudioDecoder:
         if not data.nbytes:
             return []
         chunk = _Chunk(data.tobytes(), packet.stamp, arrival)
-        if packet.format.sample_format:
-            sounds = [self._decode_pcm(chunk, packet.format.completed_by(self._fallback))]
-        else:
-            sounds = self._decode_bytes(chunk)
+        if not packet.format.sample_format:
+            return [sound for sound in self._decode_bytes(chunk) if len(sound.samples)]
+        sound = self._decode_pcm(chunk, packet.format.completed_by(self._fallback))
         if packet.marks_end:
-            sounds = [sound._replace(lead=len(sound.samples) / sound.rate) for sound in sounds]
-        return [sound for sound in sounds if len(sound.samples)]
+            sound = sound._replace(lead=len(sound.samples) / sound.rate)
+        return [sound] if len(sound.samples) else []
 
     def _decode_bytes(self, chunk: _Chunk) -> list[Sound]:
         """The bytes themselves say whether they are MP3: `AudioInfo` may come late, or never."""

@@ -43,6 +43,7 @@ class PcmDecoder:
     def __init__(self, sample_format: str, channels: int) -> None:
         self._type = sample_type(sample_format)
         self._width = int(self._type[2])
+        self._dtype = None if self._width == 3 else np.dtype(self._type)
         self._channels = channels
         self._rest = b""
         self._splits_samples = False
@@ -54,7 +55,8 @@ class PcmDecoder:
             data = data[self._first_whole_sample(data) :]
         whole = len(data) - len(data) % (self._width * self._channels)
         self._rest = data[whole:]
-        return to_mono(self._numbers(data[:whole]).reshape(-1, self._channels))
+        numbers = self._numbers(data[:whole])
+        return numbers if self._channels == 1 else to_mono(numbers.reshape(-1, self._channels))
 
     def _first_whole_sample(self, data: bytes) -> int:
         """After a lost chunk, or on joining late, the bytes may start in the middle of a sample."""
@@ -66,13 +68,13 @@ class PcmDecoder:
 
     def _numbers(self, data: bytes) -> FloatArray:
         """Whole samples, scaled to lie from -1 to 1."""
-        order, kind = self._type[0], self._type[1]
-        if self._width == 3:
+        if self._dtype is None:
+            order = self._type[0]
             triples = np.frombuffer(data, np.uint8).reshape(-1, 3)
             values = np.pad(triples, ((0, 0), (1, 0) if order == "<" else (0, 1))).view(f"{order}i4")[:, 0]
         else:
-            values = np.frombuffer(data, self._type)
-        return _bounded(values) if kind == "f" else full_scale(values)
+            values = np.frombuffer(data, self._dtype)
+        return _bounded(values) if self._type[1] == "f" else full_scale(values)
 
 
 def _bounded(values: FloatArray) -> FloatArray:

@@ -43,13 +43,13 @@ class Activation:
     def __init__(self, node: Node, feed: Feed) -> None:
         self._node, self._live = node, feed.live
         self._ticks, self._session = 0, time.time_ns()
-        self._last_tick = self._last_due = self._advanced = time.monotonic()
+        self._last_tick = self._last_due = self._rests_until = time.monotonic()
         self._scores = node.create_publisher(GestureScore, SCORE_TOPIC, SCORE_DEPTH)
         self._details = node.create_publisher(Detail, DETAIL_TOPIC, SCORE_DEPTH)
         self._utterances = node.create_publisher(Utterance, UTTERANCE_TOPIC, SCORE_DEPTH)
         self._verdicts = node.create_publisher(Verdict, VERDICT_TOPIC, LATCHED)
         self._publish_verdict()
-        self._inputs = Inputs(node, feed, self._on_due)
+        self._inputs = Inputs(node, feed, self._on_input)
         self._diagnostics = Diagnostics(node, feed, self._inputs)
         self._timer = steady_timer(node, TICK_SECONDS, self._tick)
 
@@ -65,7 +65,9 @@ class Activation:
         for publisher in (self._scores, self._details, self._utterances, self._verdicts):
             self._node.destroy_publisher(publisher)
 
-    def _on_due(self, arrival: float) -> None:
+    def _on_input(self, arrival: float) -> None:
+        if time.monotonic() < self._rests_until or not self._live.due:
+            return
         # After a stall, catch up first: input that is still in the queue must not be taken for lost.
         backlog = self._backlog()
         if backlog < LONGEST_BACKLOG or time.monotonic() - self._last_due > backlog + 1:
@@ -80,7 +82,7 @@ class Activation:
         self._inputs.audio.wait = self._inputs.joints.wait = 0.0
         self._ticks += 1
         try:
-            idle = self._last_due < last_tick
+            idle = max(self._last_due, self._rests_until) < last_tick
             if idle and backlog < LONGEST_BACKLOG and (clock := now(self._node)):
                 self._advance(clock)
             if self._ticks % TICKS_A_REFRESH == 0:
@@ -95,10 +97,8 @@ class Activation:
         return max(self._inputs.audio.wait, self._inputs.joints.wait)
 
     def _advance(self, until: float) -> None:
-        is_heard = self._scores.get_subscription_count() or self._details.get_subscription_count()
-        if not is_heard and time.monotonic() < self._advanced + UNHEARD_SECONDS:
-            return
-        self._advanced = time.monotonic()
+        if not (self._scores.get_subscription_count() or self._details.get_subscription_count()):
+            self._rests_until = time.monotonic() + UNHEARD_SECONDS
         windows, utterances = self._live.advance(until)
         for window in windows:
             self._scores.publish(GestureScore(header=_header(window["time"]), **score_fields(window, self._verdict)))

@@ -55,7 +55,6 @@ class Inbox:
         self.counts: Counter[str] = Counter()  # received, lost, stale, unreadable
         self._node, self._topic, self._types, self._deliver = node, topic, types, deliver
         self._depth, self._latched, self._stale_after = depth, latched, stale_after
-        self._clock = node.get_clock()
         self._subscription: Subscription | None = None
         self._retry: Timer | None = None
         self._retries = RETRIES
@@ -76,6 +75,7 @@ class Inbox:
 
     def refresh(self) -> None:
         self._cancel_retry()
+        self._is_simulated = self._node.get_clock().ros_time_is_active
         publishers = self._node.get_publishers_info_by_topic(self.name)
         self.publishers, self.fault = len(publishers), ""
         self._count_losses([peer.endpoint_gid for peer in publishers])
@@ -181,7 +181,7 @@ class Inbox:
         if self.wait > self._stale_after:
             self.counts["stale"] += 1
             return
-        if self._clock.ros_time_is_active:  # /clock waits in the same queue, so it needs no correction
+        if self._is_simulated:  # /clock waits in the same queue, so it needs no correction
             arrival = now(self._node)
         try:
             self._deliver(self.type_name, read(), arrival)

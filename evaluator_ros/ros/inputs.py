@@ -23,14 +23,13 @@ LOOKOUT_SECONDS = 0.02  # between looks for the audio's first publisher, whose t
 
 
 class Inputs:
-    """Feeds every input topic to `feed`, and calls `on_due(arrival)` when a message completes a window."""
+    """Feeds every input topic to `feed`, and calls `on_input(arrival)` after each that could complete a window."""
 
-    def __init__(self, node: Node, feed: Feed, on_due: Callable[[float], None]) -> None:
+    def __init__(self, node: Node, feed: Feed, on_input: Callable[[float], None]) -> None:
         def scoring(handle: Callable[[str, Any, float], None]) -> Callable[[str, Any, float], None]:
             def deliver(type_name: str, message: Any, arrival: float) -> None:
                 handle(type_name, message, arrival)
-                if feed.live.due:
-                    on_due(arrival)
+                on_input(arrival)
 
             return deliver
 

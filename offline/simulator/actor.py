@@ -56,27 +56,36 @@ def plain_roles(hands: str, head: str, direction: Vector = DOWN, turn: Vector = 
 
 
 def perform(
-    robot: Robot, speech: Speech, hands: Role, head: Role, random: np.random.Generator, lag: float = 0.0, rate: int = 0
+    robot: Robot,
+    speech: Speech,
+    hands: Role,
+    head: Role,
+    random: np.random.Generator,
+    lag: float = 0.0,
+    rate: int = 0,
+    build: np.random.Generator | None = None,
 ) -> JointTable:
     """The joint states of a robot, built with all of POINTS, whose motion comes `lag` seconds late.
 
-    They come at `rate` Hz, which divides CONTROL_RATE, or else at a rate from 17 to 100 Hz.
+    They come at `rate` Hz, which divides CONTROL_RATE, or else at a rate from 17 to 100 Hz. `build` draws its servos,
+    stance, sway and encoders, where they must stay the same whatever it says.
     """
+    build = build or random
     times = np.arange(0, speech.seconds, 1 / CONTROL_RATE)
-    servo_lag = random.uniform(0, min(hands.style.stroke, head.style.stroke) / 3)  # a slower one could make no stroke
-    rest, arms = _ready_pose(robot, random), [hand for hand in HANDS if hand in robot.tracked]
+    servo_lag = build.uniform(0, min(hands.style.stroke, head.style.stroke) / 3)  # a slower one could make no stroke
+    rest, arms = _ready_pose(robot, build), [hand for hand in HANDS if hand in robot.tracked]
     commands = np.tile(rest, (len(times), 1))
     for role, limbs in ((hands, arms), (head, ["head"] * ("head" in robot.tracked))):
         # Its author has allowed for the servos, so it is the limb and not the command that is on time.
         paths = ENGINES[role.engine](times + servo_lag - lag, speech, role.style, limbs, random)
         for limb, path in zip(limbs, paths, strict=True):
-            idle = role.sway * sway(times, random.uniform(0.2, 1.0), random)
+            idle = role.sway * sway(times, build.uniform(0.2, 1.0), random)
             commands += role.size * (path + idle) @ _joints_a_unit(robot, rest, limb).T
     kept = servo_lag / (servo_lag + 1 / CONTROL_RATE)
     reached = rest + lfilter([1 - kept], [1, -kept], commands.clip(*limits(robot)) - rest, axis=0)
-    every = CONTROL_RATE // rate if rate else random.choice([1, 2, 2, 4, 6])
-    step = random.choice([1e-5, 0.0015, 0.005])  # of the encoders
-    reached += random.normal(0, random.choice([0, min(step, 0.0015) / 2]), reached.shape)
+    every = CONTROL_RATE // rate if rate else build.choice([1, 2, 2, 4, 6])
+    step = build.choice([1e-5, 0.0015, 0.005])  # of the encoders
+    reached += random.normal(0, build.choice([0, min(step, 0.0015) / 2]), reached.shape)
     return JointTable(times[::every], robot.joints, step * np.round(reached[::every] / step))
 
 

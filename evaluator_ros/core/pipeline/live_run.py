@@ -75,6 +75,8 @@ class Run:
 
     def ready(self) -> int:
         """The frames whose speech and motion are both in, or overdue."""
+        if max(self.joints.latest, self.now - OVERDUE) * FPS < self._driver.motion.frames_read + 0.999:
+            return 0  # as after most messages, and quick to tell
         overdue = self.now + min(self._audio_delay, 0.0) - self.audio_clock.patience
         return self._driver.ready(
             speech_until=max(self._driver.speech.end, overdue),

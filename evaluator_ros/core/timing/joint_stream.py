@@ -53,18 +53,21 @@ class JointStream:
     ) -> None:
         self.joints = joints
         self.started = math.inf  # the time of the first pose
+        self.latest = -math.inf  # and of the latest joint
         self._wraps, self._degrees = wraps, Degrees(wraps, bounded)
         self._needed = sum(arms) or len(joints)
         self._arms = [slice(*ends) for ends in pairwise(accumulate(arms, initial=0))]
         self._counts = counts
         self._layouts: dict[tuple[str, ...], tuple[list[int], list[int]]] = {}
+        self._names: tuple[str, ...] = ()  # of the latest message
+        self._layout = self._add_layout(())
         self._heard = [-math.inf] * len(joints)  # when each joint last came
         self._positions = [math.nan] * len(joints)  # and where it stood
         self._leaps = [_NO_LEAP] * len(joints)  # the time and size of its last leap
         self._flickers = [_NO_FLICKER]
         self._rows: list[float] = []  # for each message its time, then each joint's position or NaN
         self._kept: FloatArray = np.empty((0, 1 + len(joints)))
-        self._latest = self._taken_until = -math.inf
+        self._taken_until = -math.inf
 
     @property
     def complete_until(self) -> float:
@@ -90,7 +93,10 @@ class JointStream:
         if len(names) > MOST_NAMES:
             self._counts[f"joint states with over {MOST_NAMES} names"] += 1
             return None
-        ours, places = self._layouts.get(layout := tuple(names)) or self._add_layout(layout)
+        if names is not self._names:  # a reader gives the same tuple again, which is slow to look up
+            self._names = tuple(names)
+            self._layout = self._layouts.get(self._names) or self._add_layout(self._names)
+        ours, places = self._layout
         values = [positions[place] for place in places] if len(positions) >= len(names) else [math.nan] * len(ours)
         if not math.hypot(*values) < FARTHEST_POSITION or len(positions) < len(names):  # NaN fails the first too
             usable = [abs(value) < FARTHEST_POSITION for value in values]
@@ -139,7 +145,7 @@ class JointStream:
     def _follow(self, time: float, joints: list[int], values: list[float]) -> list[float]:
         """Notes when and where each joint was last heard. Gives every joint's position in this message, or NaN."""
         heard, positions = self._heard, self._positions
-        is_latest, self._latest = time >= self._latest, max(time, self._latest)
+        is_latest, self.latest = time >= self.latest, max(time, self.latest)
         if is_latest and len(joints) == len(positions) and math.dist(values, positions) <= SMALLEST_LEAP:
             self._heard, self._positions = [time] * len(heard), values.copy()  # the usual case, without the loop
             return values
