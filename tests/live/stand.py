@@ -29,7 +29,7 @@ class Stand:
     def __init__(self, node, process):
         self.node, self.process = node, process
         self.scores, self.utterances, self.statuses, self.verdicts = [], [], [], []
-        node.create_subscription(GestureScore, "evaluator/score", self.scores.append, 2000)
+        self.score_subscription = node.create_subscription(GestureScore, "evaluator/score", self.scores.append, 2000)
         node.create_subscription(Utterance, "evaluator/utterance", self.utterances.append, 100)
         node.create_subscription(Verdict, "evaluator/verdict", self.verdicts.append, 100)
         node.create_subscription(DiagnosticArray, "diagnostics", lambda array: self.statuses.extend(array.status), 100)

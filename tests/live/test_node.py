@@ -74,6 +74,21 @@ def test_half_a_minute_sent_at_once_scores_as_the_file_does():
         assert robot.process.stop(signal.SIGINT) == 0
 
 
+def test_utterances_still_come_while_nobody_subscribes_to_the_scores():
+    with stand(use_sim_time=True) as robot:
+        robot.node.destroy_subscription(robot.score_subscription)
+        robot.stop_clock_at_start(SCENE.urdf)
+        audio = robot.publisher(AudioChunk, "audio")
+        for one in (chunks := voice(SCENE, 8000)):
+            audio.publish(one.serialized())
+        robot.until_reported("audio messages", str(len(chunks)))
+        for one in joints(SCENE, np.arange(0, SCENE.seconds + 2.5, 0.025)):
+            robot.joints.publish(one.serialized())
+        expected = [one.score for one in from_file(SCENE).utterances]
+        robot.until(lambda: len(robot.utterances) == len(expected))
+        assert [one.score for one in robot.utterances] == pytest.approx(expected, abs=0.03)
+
+
 def test_the_live_verdict_follows_the_robot_as_the_files_events_do_and_a_reset_ends_it():
     scene = turning_late()
     with stand(use_sim_time=True) as robot:
