@@ -9,6 +9,7 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.body.skeleton import find_landmarks, find_loose_points, survey_positions, unseen_shoulders
 from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.signals.travel import without_travel
 from evaluator_ros.core.timing.degrees import DEGREE, PAST_A_TURN
 from evaluator_ros.errors import InputError, listing
 from evaluator_ros.files.loose_table import ANGLES, NOTE, head_pose_columns, loose_points, nose_path
@@ -74,7 +75,7 @@ def _read_loose(table: Table, columns: Columns, tracked: dict[str, str], fps: fl
     for block in rows.blocks():
         positions.add(_positions(block, axes, first_tracked=0))
     times, places = rows.with_times(positions.array())
-    return Motion(times, loose_points(places, list(tracked)), tracked, in_world=True).noting(rows.note, NOTE)
+    return without_travel(Motion(times, loose_points(places, list(tracked)), tracked)).noting(rows.note, NOTE)
 
 
 def _read_head_pose(table: Table, columns: dict[str, int], points: Sequence[str], fps: float | None) -> Motion:
@@ -89,7 +90,7 @@ def _read_head_pose(table: Table, columns: dict[str, int], points: Sequence[str]
         units = {split_unit(table.names[columns[key]])[1] for key in angles}
         if "deg" in units or ("rad" not in units and any((np.abs(values[key]) > PAST_A_TURN).any() for key in angles)):
             values |= {key: DEGREE * values[key] for key in angles}
-    return Motion(times, {"head": nose_path(values)}, in_world=True).noting(rows.note, NOTE)
+    return without_travel(Motion(times, {"head": nose_path(values)})).noting(rows.note, NOTE)
 
 
 def _rows(table: Table, columns: Columns, joints: Sequence[str], fps: float | None) -> tuple[TimedRows, int]:

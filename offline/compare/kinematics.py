@@ -11,7 +11,7 @@ import numpy as np
 from evaluator_ros.arrays import FloatArray, IntArray
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.pipeline.driver import frame_motion
-from evaluator_ros.core.signals.motion import Motion
+from evaluator_ros.core.signals.motion import Motion, resample
 from evaluator_ros.core.timing.grid import FPS
 
 BINS = 60  # the last one is open-ended
@@ -60,15 +60,11 @@ def hellinger_distance(counts: IntArray, reference_counts: IntArray) -> float:
 def poses_of(motion: Motion, seconds: float) -> dict[str, FloatArray]:
     """Each point's places in the first `seconds`, shaped (frames, 3)."""
     times = np.arange(0, min(seconds, motion.times[-1]), 1 / FPS)
-    return {name: _resampled(path, motion.times, times).astype(np.float32) for name, path in motion.paths.items()}
+    return {name: resample(path, motion.times, times).astype(np.float32) for name, path in motion.paths.items()}
 
 
 def _positions(motion: Motion, times: FloatArray) -> FloatArray:
-    return np.stack([_resampled(path, motion.times, times) for path in motion.points.swapaxes(0, 1)], axis=1)
-
-
-def _resampled(path: FloatArray, own_times: FloatArray, times: FloatArray) -> FloatArray:
-    return np.transpose([np.interp(times, own_times, axis) for axis in path.T])
+    return np.stack([resample(path, motion.times, times) for path in motion.points.swapaxes(0, 1)], axis=1)
 
 
 def _lengths(vectors: FloatArray) -> FloatArray:

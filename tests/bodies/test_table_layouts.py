@@ -106,6 +106,16 @@ def test_wrists_alone(read, axes):
     assert "only steady travel was removed" in motion.notes[0]
 
 
+def test_walking_is_gone_from_the_points_that_play_and_compare_get(read):
+    times = np.arange(0, 300, 1 / 30)  # more than one block
+    hands = np.array([[0.3, 0.2, 1.1], [0.3, -0.2, 1.1]]) + np.outer(times, [0.5, 0.4, 0])[:, None]
+    hands[..., 2] += 0.1 * np.sin(5 * times)[:, None]
+    header = ",".join(["time", *(f"{side}_wrist.{axis}" for side in ("left", "right") for axis in "xyz")])
+    points = read("a.csv", f"{header}\n{rows(times, hands.reshape(-1, 6))}").points
+    assert np.ptp(points[times > 2, :, :2], axis=0).max() < 0.02
+    assert_allclose(points[..., 2], hands[..., 2], atol=1e-4)
+
+
 NOD = 0.4 * np.sin(5 * PUPPET.times)
 FLAT, HALF = 0 * NOD, NOD / 2
 HEAD_POSES = {

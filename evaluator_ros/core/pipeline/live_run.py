@@ -98,7 +98,7 @@ class Run:
         times, poses = self.joints.take(now)
         if self._body and len(times):
             points, body = self._body.points(poses), self._body
-            self._driver.motion.write(Motion(times, points, body.tracked, in_world=bool(body.world)))
+            self._driver.motion.write(Motion(times, points, body.tracked), in_world=bool(body.world))
 
     def _dated(self, progress: Progress) -> Progress:
         windows = progress.windows.copy()

@@ -38,9 +38,12 @@ class MotionStream:
         self.frames_read = 0
         self._travel: Travel | None = None
 
-    def write(self, motion: Motion) -> None:
-        """The one entry for stamped points. They may come together or apart, each at rising times."""
-        self._travel = (self._travel or Travel()) if motion.in_world else None
+    def write(self, motion: Motion, in_world: bool = False) -> None:
+        """The one entry for stamped points. They may come together or apart, each at rising times.
+
+        Points `in_world` are not measured from the body, so its travel is taken out of them.
+        """
+        self._travel = (self._travel or Travel()) if in_world else None
         for name in filter(motion.paths.__contains__, self._points):
             (times, places), new = self.paths.get(name, _UNSEEN), motion.paths[name]
             latest = np.maximum.accumulate(np.concatenate([times[-1:] if len(times) else [-np.inf], motion.times]))
@@ -59,7 +62,7 @@ class MotionStream:
             means[:, column] = mean_positions(times[nearby], places[nearby], edges)
             self.paths[name] = times[kept], places[kept]
         if self._travel:
-            self._travel.remove(means)
+            means -= self._travel.follow(means)[:, None]
         columns = motion_features(self._features, MotionBlock(names, means))
         return MotionFrames(columns[:, 3:], *columns.T[:3])
 
