@@ -59,8 +59,8 @@ def rows(pepper, lengths):
             path = Path(folder, "pepper.bag" if kind.startswith("ROS1") else "pepper")
             write(path, kind, pepper, 60 * minutes, topic)
             ours, theirs = (
-                cost(*EVALUATOR, "score", path, "--urdf", pepper.urdf),
-                cost(sys.executable, "-c", READ_ONLY, path),
+                cost(*EVALUATOR, "score", path, "--urdf", pepper.urdf, runs=3),
+                cost(sys.executable, "-c", READ_ONLY, path, runs=3),
             )
         yield f"{minutes:g}", kind, topic, *ours, *theirs, theirs[0] / ours[0]
 

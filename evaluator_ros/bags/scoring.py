@@ -1,27 +1,20 @@
 """Scores a bag as the live node would have, or reports the scores logged in it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from math import inf
 from pathlib import Path
-from typing import Any
-
-from tqdm import tqdm
 
 from evaluator_ros.bags import topics
 from evaluator_ros.bags.bag import Bag, open_bag
 from evaluator_ros.bags.logged import logged_result
 from evaluator_ros.bags.node_settings import Settings, completed_by_node
 from evaluator_ros.bags.options import BagOptions
-from evaluator_ros.bags.storage import Topic
+from evaluator_ros.bags.replay import Handler, Handlers, Messages, Relay, replay
 from evaluator_ros.core.model.kinds import Model
-from evaluator_ros.core.model.windows import State
 from evaluator_ros.core.pipeline.driver import check_lengths
-from evaluator_ros.core.pipeline.evaluation import Progress, make_result
 from evaluator_ros.core.verdict.results import Result
 from evaluator_ros.core.verdict.session import Session
-from evaluator_ros.core.verdict.wording import TOLD_LOST
 from evaluator_ros.errors import InputError
 from evaluator_ros.files.audio import Audio, open_audio
 from evaluator_ros.files.motion import read_urdf
@@ -30,13 +23,6 @@ from evaluator_ros.messages.feed import Feed
 from evaluator_ros.messages.joints import JOINT_STATE
 from evaluator_ros.messages.motion_sources import MotionSources
 from evaluator_ros.messages.scores import GESTURE_SCORE
-
-STEP_SECONDS, STEP_MESSAGES = 25.0, 50_000  # scored at once, at most
-LOOK_SECONDS = 1.0  # between looks for faults that pass, as in the node
-
-Handler = Callable[[str, Any, float], None]
-Handlers = Mapping[Topic, Handler]
-Messages = Iterator[tuple[Topic, Any, float]]
 
 
 def score_bag(
@@ -68,21 +54,22 @@ def score_bag_in(
         lacking = [name for name, found in needed.items() if not found]
         if options.score_topic or (logged and lacking and not sound):
             result = logged_result(bag, topics.choose(logged, options.score_topic, "--score-topic"))
-        elif lacking:
+            return replace(result, notes=(*bag.notes(), *result.notes))
+        if lacking:
             raise InputError(f"{path} has no {' and no '.join(lacking)}, only {topics.listing(bag.topics)}.")
+        if not sound:
+            options, links = completed_by_node(bag, Settings(options, links))
+        audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
+        robot = read_urdf(urdf, session.model.spec.points, links) if urdf else None
+        relay = Relay(session.model)
+        feed = Feed(relay, robot, links, audio_format, options.audio_delay or 0.0)
+        handlers = _connect_motion(bag, feed.motion, options)
+        if sound:
+            messages = _with_sound(bag.messages(handlers), open_audio(sound), feed, options)
         else:
-            if not sound:
-                options, links = completed_by_node(bag, Settings(options, links))
-            audio_format = AudioFormat(options.sample_rate, options.sample_format, options.channels)
-            robot = read_urdf(urdf, session.model.spec.points, links) if urdf else None
-            feed = Feed(session, robot, links, audio_format, options.audio_delay or 0.0)
-            motion = _connect_motion(bag, feed.motion, options)
-            if sound:
-                result = _replay(feed, motion, _with_sound(bag.messages(motion), open_audio(sound), feed, options))
-            else:
-                handlers = {**_connect_audio(bag, feed, options), **motion}
-                result = _replay(feed, handlers, bag.messages(handlers))
-        return replace(result, notes=(*bag.notes(), *result.notes))
+            handlers = {**_connect_audio(bag, feed, options), **handlers}
+            messages = bag.messages(handlers)
+        return replay(session, relay, feed, bag, handlers, messages)
 
 
 def _connect_audio(bag: Bag, feed: Feed, options: BagOptions) -> Handlers:
@@ -138,33 +125,3 @@ def _with_sound(messages: Messages, audio: Audio, feed: Feed, options: BagOption
         "They must start together, but for --audio-delay.",
         abs(options.audio_delay or 0.0),
     )
-
-
-def _replay(feed: Feed, handlers: Handlers, messages: Messages) -> Result:
-    live, steps, last_step, last_look = feed.live, [], -inf, -inf
-    faults: dict[str, None] = {}  # in the order in which they came
-    with tqdm(desc="scoring", unit=" s", unit_scale=True, disable=None, leave=False, delay=1) as bar:
-        for count, (topic, message, arrival) in enumerate(messages, 1):
-            handlers[topic](topic.type_name, message, arrival)
-            if live.pace.multiple:
-                raise InputError(feed.pace_fault())
-            if abs(arrival - last_look) > LOOK_SECONDS:
-                faults |= dict.fromkeys(feed.warnings())
-                last_look = arrival
-            if abs(arrival - last_step) > STEP_SECONDS or count % STEP_MESSAGES == 0:
-                steps.append(live.advance(arrival))
-                last_step = arrival
-                bar.update(STEP_SECONDS)
-    faults |= dict.fromkeys([*feed.warnings(), feed.decoding_fault, feed.motion.description_fault, feed.motion.note()])
-    motion_fault, tracked = feed.motion.fault(), live.tracked()
-    if not live.body:
-        raise InputError(motion_fault)
-    windows, utterances = Progress.join([*steps, live.finish()])
-    windows = windows[windows["state"] != State.WARMING_UP]
-    if feed.decoding_fault and not utterances:
-        raise InputError(feed.decoding_fault)
-    result = make_result(live.session, Progress(windows, utterances), tracked)
-    if not result.verdict.windows or result.verdict.lost_fraction >= TOLD_LOST:
-        faults[motion_fault] = None
-    counts = (f"{name}: {count}" for name, count in live.counts.items())
-    return replace(result, notes=(*filter(None, faults), *counts), words=tuple(live.words))
