@@ -16,11 +16,11 @@ from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.video.weights import cache_folder, pose_weights
 
 
-def score(*files):
+def score(*arguments):
     """In a process with nothing cached: the synchrony, its seconds and its megabytes."""
     with TemporaryDirectory() as cache:
         environment = {"EVALUATOR_POSE_MODELS": str(cache_folder() / "models"), **os.environ, "XDG_CACHE_HOME": cache}
-        command, start = [sys.executable, "-m", "evaluator_ros", "score", "--json", *files], time.perf_counter()
+        command, start = [sys.executable, "-m", "evaluator_ros", "score", "--json", *arguments], time.perf_counter()
         with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             result, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
     return result["synchrony"], time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
@@ -50,7 +50,8 @@ def main():
     print(f"{'':24}  seconds  times real time  MB    synchrony  of its table")
     with TemporaryDirectory() as scratch:
         for video in [*videos, repeated(videos[0], 5, Path(scratch) / "five_times_as_long.mp4")]:
-            (own, took, megabytes), seconds, theirs = score(video), open_audio(video).seconds, np.nan
+            own, took, megabytes = score(video, *["--person=1"] * (video.stem == "two_people"))
+            seconds, theirs = open_audio(video).seconds, np.nan
             if tables := sorted((shared / "corpus/pats").glob(f"{video.stem}_*.csv")):
                 theirs = score(tables[0].with_suffix(".flac"), tables[0])[0]
                 pairs.append((own, theirs))
