@@ -4,10 +4,9 @@
 # make bench    run every benchmark
 # make models   train the shipped models again from CLIPS and simulated URDFS
 
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 CLIPS ?= ../shared/corpus/clips.csv
 URDFS ?= ../shared/samples/robots/pepper.urdf ../shared/samples/robots/naoV50.urdf
-TORCH := 2.13.0
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip
@@ -26,10 +25,9 @@ $(BIN)/python:
 	$(PIP) install --editable '.[ros]'
 	touch $@
 
-# PyPI's torch for Linux brings gigabytes of CUDA. Take the CPU build: one that pip already knows, or else PyTorch's.
+# PyPI's torch for Linux brings gigabytes of CUDA. Take PyTorch's CPU build, if its index can be reached.
 .venv/.all: $(BUILD_INPUTS) | $(BIN)/python
-	$(PIP) install --quiet torch==$(TORCH)+cpu 2>/dev/null || \
-		$(PIP) install torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu
+	-$(PIP) install --quiet --retries 0 --timeout 15 torch --index-url https://download.pytorch.org/whl/cpu
 	$(PIP) install --editable '.[ros,thesis,train,simulate,recogniser,animation,video,cluster,dev]'
 	touch .venv/.ros $@
 

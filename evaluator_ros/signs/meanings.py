@@ -18,7 +18,7 @@ def meanings(words: Sequence[str]) -> FloatArray:
     """Shaped (words, MEANING_WIDTH)."""
     (tokenizer, session), found = _encoder(), np.zeros((len(words), MEANING_WIDTH), np.float32)
     for some in np.array_split(np.arange(len(words)), 1 + len(words) // WORDS_AT_ONCE):
-        encoded = tokenizer.encode([words[number] for number in some], is_pretokenized=True)
+        encoded = tokenizer.encode([words[number] for number in some.tolist()], is_pretokenized=True)
         ids = np.array([encoded.ids])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         for word, state in reversed([*zip(encoded.word_ids, session.run(None, inputs)[0][0], strict=True)]):

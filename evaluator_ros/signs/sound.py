@@ -43,7 +43,7 @@ def text_over(text: str, sound: Sound) -> list[Annotation]:
     """Its words, spread evenly over the time in which the voice is heard. With no text, they are UNHEARD."""
     blocks = [sound.samples] if isinstance(sound, Samples) else sound.blocks()
     loudness = frame_speech(LISTENING, blocks, sound.rate).loudness  # a creaky word may have no pitch at all
-    is_loud = loudness > max(loudness.max() - RANGE_DB, QUIETEST_DB)
+    is_loud = loudness > np.maximum(loudness.max() - RANGE_DB, QUIETEST_DB)
     spoken = np.flatnonzero(in_utterance(np.pad(is_loud, ACTIVITY_REACH)))
     if not len(spoken):
         raise InputError("no speech is heard in the audio.")

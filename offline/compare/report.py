@@ -123,7 +123,7 @@ def _draw_histograms(comparison: Comparison, figure: Figure) -> None:
         filled, tallest = 2, 0.0
         for system in comparison.systems:
             counts = pooled_counts(system.clips.values(), quantity)
-            shares = counts / max(counts.sum(), 1)
+            shares = counts / max(int(counts.sum()), 1)
             style = {"color": "black", "linewidth": 2, "zorder": 3} if system.name == comparison.reference else {}
             axes.plot((np.arange(BINS) + 0.5) * width, shares, **style)
             filled = max(filled, int(np.searchsorted(shares.cumsum(), 0.97)) + 1)

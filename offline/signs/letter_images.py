@@ -26,7 +26,7 @@ class LetterEncoder(nn.Module):
             nn.BatchNorm1d(self.WIDTH),
             nn.ReLU(inplace=True),
         )
-        self.layers.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.layers.to(memory_format=torch.channels_last)
 
     def forward(self, pixels: Tensor) -> Tensor:
         images = pixels.view(-1, 1, ROWS, COLUMNS)

@@ -25,7 +25,7 @@ class Chain(nn.Module):
         """The negative log likelihood, summed over the sequences."""
         if not self.tables:
             return nn.functional.cross_entropy(scores, torch.from_numpy(labels), reduction="sum")
-        loss: Tensor = _NegativeLogLikelihood.apply(scores, self.edges(), labels, lengths)  # type: ignore[no-untyped-call]
+        loss: Tensor = _NegativeLogLikelihood.apply(scores, self.edges(), labels, lengths)
         return loss
 
 

@@ -13,7 +13,7 @@ from evaluator_ros.body.parts import ON_HEAD
 from evaluator_ros.body.robot import Robot
 from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.files.joint_table import JointTable
-from evaluator_ros.offline.simulator.beats import DOWN, NOD, Style, draw_style
+from evaluator_ros.offline.simulator.beats import DOWN, NOD, Style, draw_style, one_of
 from evaluator_ros.offline.simulator.engines import ENGINES, sway
 from evaluator_ros.offline.simulator.speech import Speech
 
@@ -37,7 +37,7 @@ def draw_roles(hands: str, head: str, family: str, random: np.random.Generator) 
     """For these engines, with all else left to chance."""
 
     def draw(engine: str, direction: Vector) -> Role:
-        idle = random.choice([0, random.uniform(0, 0.15), random.uniform(0, 0.5)]) * (engine != "still")
+        idle = one_of(random, 0, random.uniform(0, 0.15), random.uniform(0, 0.5)) * (engine != "still")
         return Role(engine, draw_style(random, family, direction), 0.07 * 6 ** random.random(), idle)
 
     return draw(hands, DOWN), draw(head, NOD)
@@ -84,8 +84,8 @@ def perform(
     kept = servo_lag / (servo_lag + 1 / CONTROL_RATE)
     reached = rest + lfilter([1 - kept], [1, -kept], commands.clip(*limits(robot)) - rest, axis=0)
     every = CONTROL_RATE // rate if rate else build.choice([1, 2, 2, 4, 6])
-    step = build.choice([1e-5, 0.0015, 0.005])  # of the encoders
-    reached += random.normal(0, build.choice([0, min(step, 0.0015) / 2]), reached.shape)
+    step = one_of(build, 1e-5, 0.0015, 0.005)  # of the encoders
+    reached += random.normal(0, one_of(build, 0, min(step, 0.0015) / 2), reached.shape)
     return JointTable(times[::every], robot.joints, step * np.round(reached[::every] / step))
 
 

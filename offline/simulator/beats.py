@@ -46,6 +46,10 @@ class Move(NamedTuple):
     goal: FloatArray
 
 
+def one_of(random: np.random.Generator, *choices: float) -> float:
+    return float(random.choice(choices))
+
+
 def draw_style(random: np.random.Generator, family: str, usual_direction: tuple[float, float, float]) -> Style:
     """A third of the engines strike in the usual direction, a third along some axis, and the rest any way."""
     directions = usual_direction, np.eye(3)[random.integers(3)] * random.choice([-1, 1]), random.normal(size=3)
@@ -53,16 +57,16 @@ def draw_style(random: np.random.Generator, family: str, usual_direction: tuple[
     return Style(
         family=family,
         direction=_unit(np.add(directions[random.integers(3)], random.normal(0, 0.1, 3))),
-        spread=random.choice([0, 0, 0.3, 3]),
+        spread=one_of(random, 0, 0, 0.3, 3),
         stroke=stroke,
-        wind_up=random.choice([0, 1, random.uniform(0.2, 1), random.uniform(0.2, 1)]),
+        wind_up=one_of(random, 0, 1, random.uniform(0.2, 1), random.uniform(0.2, 1)),
         preparation=stroke * random.uniform(SLOWER, 3),
-        hold=random.choice([0, random.uniform(0.03, 0.2), random.uniform(0.05, 0.45)]),
+        hold=one_of(random, 0, random.uniform(0.03, 0.2), random.uniform(0.05, 0.45)),
         retraction=stroke * random.uniform(1.5, 4) if random.random() < 0.8 else np.inf,
-        share=random.choice([1, random.uniform(0.3, 1)]),
-        spacing=(1 + SLOWER) * stroke + random.choice([0, random.uniform(0, 0.4), random.uniform(0, 1)]),
-        scatter=random.choice([0, random.uniform(0, 0.04)]),
-        variety=random.choice([0, random.uniform(0, 0.4)]),
+        share=one_of(random, 1, random.uniform(0.3, 1)),
+        spacing=(1 + SLOWER) * stroke + one_of(random, 0, random.uniform(0, 0.4), random.uniform(0, 1)),
+        scatter=one_of(random, 0, random.uniform(0, 0.04)),
+        variety=one_of(random, 0, random.uniform(0, 0.4)),
         arms=random.choice(ARMS),
     )
 

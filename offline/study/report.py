@@ -48,7 +48,7 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
         for speaker, r in by_speaker.items()
     ]
     gaps = [
-        [LABELS[label], len(values), ratio(np.abs(values).sum(), len(values)), ratio(values.sum(), len(values))]
+        [LABELS[label], len(values), *(ratio(float(one.sum()), len(one)) for one in (np.abs(values), values))]
         for label, values in delays.items()
     ]
     longest = max(clips, key=lambda clip: len(clips[clip].speech))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from evaluator_ros.arrays import FloatArray, IntArray, RecordArray
+from evaluator_ros.arrays import BoolArray, FloatArray, IntArray, RecordArray
 from evaluator_ros.core.model.windows import STILL_SPEED
 from evaluator_ros.core.signals.features import HEAD_SCALE
 from evaluator_ros.core.timing.grid import FPS, vertex_offset
@@ -60,14 +60,15 @@ def find_stresses(windows: RecordArray) -> FloatArray:
     level = 10 * np.log10(np.convolve(np.pad(np.nan_to_num(power), 1), [1, 2, 1], "valid") + 1e-12)
     peaks = find_peaks(level, SYLLABLE_REACH, (power > 0) & (level > _highest(level, WORD_REACH) - STRESS_DB))
     around = np.pad(level, 1, "edge")[peaks + np.arange(3)[:, None]]
-    return np.sort(windows["time"][peaks] + vertex_offset(*around) / FPS)
+    times: FloatArray = windows["time"][peaks] + vertex_offset(*around) / FPS
+    return np.sort(times)
 
 
 def _highest(values: FloatArray, reach: int) -> FloatArray:
     return np.asarray(sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1).max(axis=1))
 
 
-def find_peaks(values: FloatArray, reach: int, allowed: FloatArray) -> IntArray:
+def find_peaks(values: FloatArray, reach: int, allowed: BoolArray) -> IntArray:
     """Of equal neighbours, the last."""
     peaks = np.flatnonzero((values == _highest(values, reach)) & allowed)
     return peaks[np.diff(peaks, append=np.inf) > reach]

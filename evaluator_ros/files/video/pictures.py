@@ -44,7 +44,8 @@ def read_pictures(path: Path) -> Iterator[Picture]:
                 shrunk = converter.reformat(frame, round(width * shrink), round(frame.height * shrink), "rgb24")
                 pixels = np.ascontiguousarray(np.rot90(shrunk.to_ndarray(), round(frame.rotation / 90)), np.uint8)
                 last, thumbnail = thumbnail, pixels[::THUMBNAIL_STEP, ::THUMBNAIL_STEP].astype(float)
-                yield Picture(latest, pixels, last.shape != thumbnail.shape or np.abs(thumbnail - last).mean() > CUT)
+                is_cut = last.shape != thumbnail.shape or np.abs(thumbnail - last).mean() > CUT
+                yield Picture(latest, pixels, bool(is_cut))
                 bar.update(int(latest) - bar.n)
         if stated_seconds - (origin or 0) > max(latest, sound.seconds if sound else 0) + MOST_MISSING:
             raise InputError("it is cut short")
