@@ -58,9 +58,10 @@ def rows(pepper, lengths):
         with TemporaryDirectory() as folder:
             path = Path(folder, "pepper.bag" if kind.startswith("ROS1") else "pepper")
             write(path, kind, pepper, 60 * minutes, topic)
+            runs = 1 if topic == "tf" else 3  # TF takes long, and is not close
             ours, theirs = (
-                cost(*EVALUATOR, "score", path, "--urdf", pepper.urdf, runs=3),
-                cost(sys.executable, "-c", READ_ONLY, path, runs=3),
+                cost(*EVALUATOR, "score", path, "--urdf", pepper.urdf, runs=runs),
+                cost(sys.executable, "-c", READ_ONLY, path, runs=runs),
             )
         yield f"{minutes:g}", kind, topic, *ours, *theirs, theirs[0] / ours[0]
 

@@ -15,6 +15,7 @@ from evaluator_ros.signs.chain import forward_backward, viterbi
 KERNEL_FRAMES = 10_000  # with more frames of speech than this, a kernel takes hours and the SVM is linear
 DENSE_SHARE = 0.1  # of the features that are not 0, as with prosody, from which sparse ones are slower
 UNSEEN_SCORE = -1e6
+MARGIN_GAIN = 10  # weakens the penalty of Platt's scaling 100 times, whose own parameter differs between releases
 
 
 class Scorer(Protocol):
@@ -72,7 +73,7 @@ class _Classic:
         if name == "svm" and validation is not None and np.ptp(validation.labels):
             # Margins are not probabilities, which balancing needs: Platt's scaling, for many classes.
             self._model = make_pipeline(
-                FunctionTransformer(partial(_margins, self._model)), LogisticRegression(C=100, max_iter=1000)
+                FunctionTransformer(partial(_margins, self._model)), LogisticRegression(max_iter=1000)
             )
             self._model.fit(self._features(validation), validation.labels)
 
@@ -93,5 +94,5 @@ class _Classic:
 
 
 def _margins(svm: Any, features: Any) -> FloatArray:
-    margins: FloatArray = svm.decision_function(features)
+    margins: FloatArray = MARGIN_GAIN * svm.decision_function(features)
     return margins if margins.ndim == 2 else np.column_stack([-margins, margins])  # two classes share one margin

@@ -118,8 +118,7 @@ def mp3(samples, rate, tagged=False):
     file = io.BytesIO()
     options = {} if tagged else {"id3v2_version": "0", "write_xing": "0"}
     with av.open(file, "w", format="mp3", options=options) as container:
-        stream = container.add_stream("libmp3lame", rate=rate, layout="mono")
-        stream.bit_rate = 64_000
+        stream = container.add_stream("libmp3lame", rate=rate, layout="mono", bit_rate=64_000)
         frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
         frame.sample_rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
