@@ -35,7 +35,7 @@ demo: .venv/.ros
 	$(BIN)/evaluator demo $(DEMO)
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # mypy and import-linter take a module's name from its path, so they see the package as installed, with offline/ inside.
 lint: .venv/.all

@@ -14,6 +14,11 @@ if timeout := os.environ.get("HF_HUB_ETAG_TIMEOUT"):
     os.environ["HF_HUB_ETAG_TIMEOUT"] = str(min(int(timeout), 86_400))
 
 
+def pytest_collection_modifyitems(items):
+    """Those that wait in real time go first, so that the other worker has something to do meanwhile."""
+    items.sort(key=lambda item: item.path.parent.name != "watching")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real recordings, which may not be copied into the project."""
