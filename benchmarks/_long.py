@@ -1,10 +1,10 @@
 """Long inputs made from the corpus, and the cost of whole processes."""
 
 import os
-import select
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from tempfile import TemporaryFile
 
@@ -22,21 +22,21 @@ def cost(*command, runs=1, codes=(0,)):
     environment = {name: value for name, value in os.environ.items() if name not in UNSET}
     times, memory = [], 0
     for _ in range(runs):
-        with TemporaryFile() as log:
+        with TemporaryFile() as log, ThreadPoolExecutor(1) as waiter:
             start = time.perf_counter()
-            child = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log, env=environment)
-            ended = os.pidfd_open(child.pid)
-            while not select.select([ended], [], [], LOOK_SECONDS)[0]:
-                memory = max(memory, _bytes_in_use(child))
+            child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=log, env=environment)
+            ended = waiter.submit(child.wait)
+            while not wait([ended], LOOK_SECONDS).done:
+                memory = max(memory, _bytes_in_use(child.pid))
             times.append(time.perf_counter() - start)
-            os.close(ended)
-            assert child.wait() in codes, os.pread(log.fileno(), 10**6, 0).decode()
+            assert ended.result() in codes, os.pread(log.fileno(), 10**6, 0).decode()
     return float(np.median(times)), memory // 10**6
 
 
-def _bytes_in_use(process):
+def _bytes_in_use(pid):
     """What its children share with it counts once."""
     with suppress(psutil.Error):
+        process = psutil.Process(pid)
         return process.memory_info().rss + sum(one.memory_full_info().uss for one in process.children(recursive=True))
     return 0
 
