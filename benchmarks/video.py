@@ -15,6 +15,8 @@ from _pepper import argument_parser
 from evaluator_ros.files.audio import open_audio
 from evaluator_ros.files.video.weights import cache_folder, pose_weights
 
+SPEAKERS = {"two_people": ["--person=1"], "seth_1259": ["--person=2"]}  # the second sits beside a photograph
+
 
 def score(*arguments):
     """In a process with nothing cached: the synchrony, its seconds and its megabytes."""
@@ -50,7 +52,7 @@ def main():
     print(f"{'':24}  seconds  times real time  MB    synchrony  of its table")
     with TemporaryDirectory() as scratch:
         for video in [*videos, repeated(videos[0], 5, Path(scratch) / "five_times_as_long.mp4")]:
-            own, took, megabytes = score(video, *["--person=1"] * (video.stem == "two_people"))
+            own, took, megabytes = score(video, *SPEAKERS.get(video.stem, []))
             seconds, theirs = open_audio(video).seconds, np.nan
             if tables := sorted((shared / "corpus/pats").glob(f"{video.stem}_*.csv")):
                 theirs = score(tables[0].with_suffix(".flac"), tables[0])[0]
