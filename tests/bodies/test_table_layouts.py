@@ -11,6 +11,7 @@ from evaluator_ros.files.motion import read_motion
 PUPPET = Puppet()
 PLACES = PUPPET.positions()
 JOINTS = ("left_shoulder", "left_elbow", "right_shoulder", "right_elbow")
+WRISTS = ",".join(["time", *(f"{side}_wrist.{axis}" for side in ("left", "right") for axis in "xyz")])
 ANGLES = np.sin(np.arange(30)[:, None] / 5 + np.arange(4)).round(4)
 
 
@@ -31,7 +32,7 @@ def motive():
     ]
     header = "".join(f",,{','.join(row)}\n" for row in above) + "Frame,Time (Seconds)" + ",X,Y,Z,W,X,Y,Z" * len(PLACES)
     bones = [np.column_stack([np.ones((45, 4)), place]) for place in PLACES.values()]
-    return f"Format Version,1.23,Take Name,a\n\n{header}\n{rows(np.arange(45), PUPPET.times, *bones)}"
+    return f"Format Version,1.23,Take Name,a\n\n{WRISTS}\n{rows(np.arange(45), PUPPET.times, *bones)}"
 
 
 def vicon():
@@ -110,10 +111,17 @@ def test_walking_is_gone_from_the_points_that_play_and_compare_get(read):
     times = np.arange(0, 300, 1 / 30)  # more than one block
     hands = np.array([[0.3, 0.2, 1.1], [0.3, -0.2, 1.1]]) + np.outer(times, [0.5, 0.4, 0])[:, None]
     hands[..., 2] += 0.1 * np.sin(5 * times)[:, None]
-    header = ",".join(["time", *(f"{side}_wrist.{axis}" for side in ("left", "right") for axis in "xyz")])
-    points = read("a.csv", f"{header}\n{rows(times, hands.reshape(-1, 6))}").points
+    points = read("a.csv", f"{WRISTS}\n{rows(times, hands.reshape(-1, 6))}").points
     assert np.ptp(points[times > 2, :, :2], axis=0).max() < 0.02
     assert_allclose(points[..., 2], hands[..., 2], atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_wrist_is_a_lost_one(read):
+    hands = np.tile([0.3, 0.2, 1.1, 0.3, -0.2, 1.1], (30, 1))
+    hands[10, [0, 3]] = np.inf
+    points = read("a.csv", f"{WRISTS}\n{rows(np.arange(30) / 30, hands)}").points
+    assert np.flatnonzero(np.isnan(points).any(axis=(1, 2))).tolist() == [10]
 
 
 NOD = 0.4 * np.sin(5 * PUPPET.times)
@@ -136,7 +144,7 @@ HEAD_POSES = {
 
 @pytest.mark.parametrize("header", HEAD_POSES)
 def test_a_heads_pose_alone(read, header):
-    nose = read("a.csv", f"time,{header}\n{rows(PUPPET.times, *HEAD_POSES[header])}", points=["head"]).paths["head"]
+    nose = read("a.csv", f"time,{WRISTS}\n{rows(PUPPET.times, *HEAD_POSES[header])}", points=["head"]).paths["head"]
     expected = np.column_stack([0.1 * np.cos(NOD) + 0.05 * np.sin(NOD), FLAT, 0.05 * np.cos(NOD) - 0.1 * np.sin(NOD)])
     assert_allclose(nose - nose[0], expected - expected[0], atol=1e-5)
 
