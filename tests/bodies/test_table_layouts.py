@@ -32,7 +32,7 @@ def motive():
     ]
     header = "".join(f",,{','.join(row)}\n" for row in above) + "Frame,Time (Seconds)" + ",X,Y,Z,W,X,Y,Z" * len(PLACES)
     bones = [np.column_stack([np.ones((45, 4)), place]) for place in PLACES.values()]
-    return f"Format Version,1.23,Take Name,a\n\n{WRISTS}\n{rows(np.arange(45), PUPPET.times, *bones)}"
+    return f"Format Version,1.23,Take Name,a\n\n{header}\n{rows(np.arange(45), PUPPET.times, *bones)}"
 
 
 def vicon():
@@ -144,7 +144,7 @@ HEAD_POSES = {
 
 @pytest.mark.parametrize("header", HEAD_POSES)
 def test_a_heads_pose_alone(read, header):
-    nose = read("a.csv", f"time,{WRISTS}\n{rows(PUPPET.times, *HEAD_POSES[header])}", points=["head"]).paths["head"]
+    nose = read("a.csv", f"time,{header}\n{rows(PUPPET.times, *HEAD_POSES[header])}", points=["head"]).paths["head"]
     expected = np.column_stack([0.1 * np.cos(NOD) + 0.05 * np.sin(NOD), FLAT, 0.05 * np.cos(NOD) - 0.1 * np.sin(NOD)])
     assert_allclose(nose - nose[0], expected - expected[0], atol=1e-5)
 
