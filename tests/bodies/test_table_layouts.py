@@ -116,6 +116,14 @@ def test_walking_is_gone_from_the_points_that_play_and_compare_get(read):
     assert_allclose(points[..., 2], hands[..., 2], atol=1e-4)
 
 
+@pytest.mark.parametrize("units_a_metre", [1, 100, 1000])
+def test_wrists_far_from_the_origin_keep_their_size(read, units_a_metre):
+    times = np.arange(90) / 30
+    hands = np.array([[40.3, 0.2, 1.1], [40.3, -0.2, 1.1]]) + 0.1 * np.sin(5 * times)[:, None, None] * [0, 0, 1]
+    points = read("a.csv", f"{WRISTS}\n{rows(times, units_a_metre * hands.reshape(-1, 6))}").points
+    assert_allclose(points - points[0], hands - hands[0], atol=1e-4)
+
+
 @pytest.mark.filterwarnings("error")
 def test_an_infinite_wrist_is_a_lost_one(read):
     hands = np.tile([0.3, 0.2, 1.1, 0.3, -0.2, 1.1], (30, 1))
