@@ -1,7 +1,6 @@
 """Finds a model by its name or its path."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
@@ -13,12 +12,11 @@ SHIPPED_MODELS = ("default", "open", "head", "thesis")
 LARGEST_MODEL = 256 * 2**20  # bytes
 
 Loaded = TypeVar("Loaded")
-_open_model = lru_cache(maxsize=4)(open_model)
 
 
 def load_model(model: str | Path | Model = "default") -> Model:
     """One of SHIPPED_MODELS, or the ONNX file at this path."""
-    return model if isinstance(model, Model) else load_onnx(model, SHIPPED_MODELS, _open_model)
+    return model if isinstance(model, Model) else load_onnx(model, SHIPPED_MODELS, open_model)
 
 
 def load_onnx(model: str | Path, shipped: Sequence[str], read: Callable[[bytes], Loaded], prefix: str = "") -> Loaded:

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -155,6 +156,7 @@ def start_session(onnx: bytes) -> Any:
         raise InputError("it is not an ONNX model that onnxruntime can load") from error
 
 
+@lru_cache(maxsize=4)  # a worker is sent the model anew with each job
 def open_model(onnx: bytes) -> Model:
     """Load a model, and try it on one window so that a wrong one fails here and not on the robot."""
     session = start_session(onnx)
