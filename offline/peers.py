@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -23,6 +24,13 @@ EMAGE_MARGIN = 2 * BEAT_FPS  # frames that it leaves out at each end
 FAR_APART = 2.0**18  # seconds, which no recording lasts
 TIED_DIGITS = 7  # times that far out are rounded, and that must not break a tie
 LEADS = range(2, 8)  # frames by which hand speed comes before loudness: 0.1 to 0.35 s
+
+
+class Beats(NamedTuple):
+    """In seconds: the audio's onsets, and the beats of each point."""
+
+    heard: FloatArray
+    seen: Sequence[FloatArray]
 
 
 def motion_beats(times: FloatArray, paths: Mapping[str, FloatArray], margin: int = 0) -> list[FloatArray]:

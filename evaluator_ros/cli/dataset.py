@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
     spec = replace(load_model().spec, points=PARTS.get(options.part, BODY))
     with parallel(options):
         real = [clip for clip in clips if not clip.generated]
-        frames, unusable, notes = load_clips(real, spec, options.out / FEATURES)
+        frames, unusable, notes, _ = load_clips(real, spec, options.out / FEATURES)
     lengths = {clip: len(clip_frames.f0) for clip, clip_frames in frames.items()}
     whole, split_by = split_clips(lengths, options.seed) if lengths else ([], "")
     pairs = make_pairs(whole, options.seed)

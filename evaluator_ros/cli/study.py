@@ -2,7 +2,6 @@
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from joblib import delayed
 from tqdm import tqdm
@@ -36,8 +35,8 @@ def run(options: argparse.Namespace) -> None:
 
     real = [clip for clip in clips if not clip.generated]
     notes = [f"{len(clips) - len(real)} clips of generated motion are left out."] * (len(real) < len(clips))
-    with parallel(options), TemporaryDirectory() as cache:
-        frames, unusable, reader_notes = load_clips(real, FEATURES, Path(cache))
+    with parallel(options):
+        frames, unusable, reader_notes, _ = load_clips(real, FEATURES, None)
         note_left_out(left_out + unusable)
         note(*reader_notes)
         if not frames:

@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
 
         recipes = [find_recipe(name, options.epochs) for name in options.recipe]
     with parallel(options), nullcontext(options.cache) if options.cache else TemporaryDirectory() as cache:
-        bench = Bench(clips, Path(cache), [one.spec for one in models] + [one.spec for one in recipes])
+        bench = Bench(clips, options.cache, [one.spec for one in models] + [one.spec for one in recipes])
         note_left_out(left_out + bench.left_out)
         note(*bench.notes)
         entries = []

@@ -24,10 +24,10 @@ def load_examples(pairs: Sequence[Pair], spec: ModelSpec, cache: Path) -> dict[s
     """The examples of each split of a dataset."""
     clips = list({clip: None for pair in pairs for clip in (pair.speech, pair.motion)})
     both = {}
-    for clip, sides in zip(clips, load_sides([clip.recording for clip in clips], spec, cache), strict=True):
-        if isinstance(sides, str):
-            raise InputError(sides)
-        both[clip], _ = sides
+    for clip, reading in zip(clips, load_sides([clip.recording for clip in clips], spec, cache), strict=True):
+        if isinstance(reading, str):
+            raise InputError(reading)
+        both[clip] = reading.sides
     return {split: cut_examples([pair for pair in pairs if pair.split == split], both) for split in SHARES}
 
 

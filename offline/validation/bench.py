@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,12 +12,13 @@ from joblib import Parallel, delayed
 from evaluator_ros.core.model.kinds import Model
 from evaluator_ros.core.model.spec import ModelSpec
 from evaluator_ros.core.signals.frames import Frames
+from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.core.timing.grid import FPS
 from evaluator_ros.errors import InputError
 from evaluator_ros.offline.dataset.clips import Clip, LeftOut
 from evaluator_ros.offline.dataset.features import load_clips
 from evaluator_ros.offline.validation import metrics
-from evaluator_ros.offline.validation.outcomes import PEERS, Outcome, find_beats, model_outcomes, peer_outcomes
+from evaluator_ros.offline.validation.outcomes import PEERS, Outcome, model_outcomes, peer_outcomes
 from evaluator_ros.offline.validation.trials import Trial, make_trials
 
 TEST_SECONDS = (3, 8)
@@ -37,15 +38,16 @@ class Entry:
 
 
 class Bench:
-    def __init__(self, clips: Sequence[Clip], cache: Path, specs: Sequence[ModelSpec] = ()) -> None:
+    def __init__(self, clips: Sequence[Clip], cache: Path | None, specs: Sequence[ModelSpec] = ()) -> None:
         """Only clips that suit all of `specs` and the peers are used, so that every scorer sees the same pairs."""
         self._cache = cache
         self.left_out: list[LeftOut] = []
-        # The peers need only what every model's speech has, so it is analysed once.
-        for_peers = replace(PEER_FEATURES, speech_features=specs[0].speech_features) if specs else PEER_FEATURES
-        for spec in [*specs, for_peers]:
-            self._frames, left_out, self.notes = load_clips(clips, spec, cache)
-            clips = list(self._frames)
+        # The peers need only what the frames of any model of the hands have, so those serve both.
+        for_peers = next((spec for spec in specs if set(HANDS) <= set(spec.points)), PEER_FEATURES)
+        self._loaded: dict[ModelSpec, dict[Clip, Frames]] = {}
+        for spec in [*(spec for spec in specs if spec != for_peers), for_peers]:
+            self._frames, left_out, self.notes, self._beats = load_clips(clips, spec, cache, spec == for_peers)
+            clips, self._loaded[spec] = list(self._frames), self._frames
             self.left_out += left_out
         self.clips = clips
         self.trials = [trial for seconds in TEST_SECONDS for trial in make_trials(self._frames, seconds * FPS)]
@@ -57,12 +59,14 @@ class Bench:
             self._seconds[clip.speaker] += len(frames.f0) // FPS
 
     def frames(self, spec: ModelSpec) -> dict[Clip, Frames]:
-        return load_clips(self.clips, spec, self._cache).frames
+        frames = self._loaded.get(spec) or load_clips(self.clips, spec, self._cache).frames
+        return {clip: frames[clip] for clip in self.clips}
 
     def peers(self) -> list[Entry]:
-        beats = dict(zip(self.clips, Parallel()(map(delayed(find_beats), self.clips)), strict=True))
         outcomes = self._in_parallel(
-            lambda speaker, trials: delayed(peer_outcomes)(_of(self._frames, speaker), _of(beats, speaker), trials)
+            lambda speaker, trials: delayed(peer_outcomes)(
+                _of(self._frames, speaker), _of(self._beats, speaker), trials
+            )
         )
         return [Entry(name, [list(run)]) for name, run in zip(PEERS, zip(*outcomes, strict=True), strict=True)]
 

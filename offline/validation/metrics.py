@@ -3,9 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
-from scipy.stats import mannwhitneyu
 
 from evaluator_ros.arrays import FloatArray
 from evaluator_ros.offline.dataset.clips import Clip
@@ -36,13 +36,19 @@ def speaker_means(values: FloatArray, trials: Sequence[Trial]) -> dict[str, Floa
     for trial, value in zip(trials, values, strict=True):
         part = trial.places[0][1] // PART_FRAMES if len(clips[trial.clip.speaker]) < FEWEST_CLIPS else 0
         units[trial.clip.speaker][trial.clip, part].append(value)
-    random, means = np.random.default_rng(0), {}
-    for speaker, own in units.items():
+    means = {}
+    for (speaker, own), drawn in zip(units.items(), _resamples(tuple(map(len, units.values()))), strict=True):
         sums, counts = np.array([(sum(unit), len(unit)) for unit in own.values()]).T
-        drawn = random.multinomial(len(own), np.full(len(own), 1 / len(own)), RESAMPLES)
         resampled = drawn @ sums / (drawn @ counts) if len(own) > 1 else np.full(RESAMPLES, np.nan)
         means[speaker] = np.append(sums.sum() / counts.sum(), resampled)
     return means
+
+
+@lru_cache(maxsize=2)  # one for each length of stretch
+def _resamples(counts: tuple[int, ...]) -> list[FloatArray]:
+    """For speakers with so many units each, how often each resample draws each unit."""
+    random = np.random.default_rng(0)
+    return [random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float) for count in counts]
 
 
 def estimate(means: Mapping[str, FloatArray], speakers: Iterable[str]) -> dict[str, float]:
@@ -86,5 +92,7 @@ def classification(outcomes: Sequence[Outcome]) -> dict[str, object]:
 
 
 def _auc(matched: FloatArray, mismatched: FloatArray) -> float:
-    pairs = len(matched) * len(mismatched)
-    return float(mannwhitneyu(matched, mismatched, method="asymptotic").statistic) / pairs if pairs else math.nan
+    """The share of all pairs in which the matched one is higher. A tie counts half."""
+    pairs, matched, mismatched = len(matched) * len(mismatched), np.sort(matched), np.sort(mismatched)
+    halves = mismatched.searchsorted(matched, "left") + mismatched.searchsorted(matched, "right")
+    return int(halves.sum()) / 2 / pairs if pairs else math.nan

@@ -5,18 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluator_ros.arrays import FloatArray
+from evaluator_ros.arrays import BoolArray, FloatArray
 from evaluator_ros.core.model.kinds import Model
-from evaluator_ros.core.model.windows import RollingWindows, State, Windows
+from evaluator_ros.core.model.windows import State, window_states
 from evaluator_ros.core.signals.activity import ACTIVITY_REACH, in_utterance
 from evaluator_ros.core.signals.frames import LONGEST_READ, Frames
-from evaluator_ros.core.signals.motion import HANDS
 from evaluator_ros.core.timing.grid import FPS, WINDOW_REACH
 from evaluator_ros.core.verdict.timings import paired_scores
-from evaluator_ros.files.audio import open_audio
 from evaluator_ros.offline import peers
 from evaluator_ros.offline.dataset.clips import Clip
-from evaluator_ros.offline.onsets import onsets
 from evaluator_ros.offline.validation.trials import Place, Trial
 
 PEERS = ("Beat Consistency", "Pearson's r", "lagged loudness")
@@ -28,9 +25,12 @@ class Outcome(NamedTuple):
     mismatched_windows: FloatArray = np.empty(0)  # and of the first mismatch's
 
 
-class Beats(NamedTuple):
-    heard: FloatArray
-    seen: list[FloatArray]
+class _Encoded(NamedTuple):
+    """A stretch, with a row for each frame."""
+
+    speech_codes: FloatArray
+    motion_codes: FloatArray
+    is_scored: BoolArray  # whether its window would be, if it were spoken
 
 
 def model_outcomes(model: Model, clips: Mapping[Clip, Frames], trials: Sequence[Trial]) -> list[Outcome]:
@@ -43,7 +43,7 @@ def model_outcomes(model: Model, clips: Mapping[Clip, Frames], trials: Sequence[
         spoken = np.flatnonzero(in_utterance(np.pad(stretches[trial.places[0]].voiced, ACTIVITY_REACH)))
         codes, partners = np.concatenate([one.motion_codes for one in motions]), np.arange(len(motions) * count)
         scores = paired_scores(model, own.speech_codes, codes, partners.reshape(-1, count), spoken)[0]
-        scored = np.array([one.records["state"] for one in motions])[:, spoken] == State.OK
+        scored = np.array([one.is_scored for one in motions])[:, spoken]
         scored &= np.isfinite(scores)
         # A pairing with no score, such as still hands, is no evidence either way.
         means = np.where(scored.any(axis=1), scores.sum(axis=1, where=scored) / np.maximum(scored.sum(axis=1), 1), 0.5)
@@ -56,23 +56,27 @@ def _stretches(clips: Mapping[Clip, Frames], trials: Sequence[Trial]) -> dict[Pl
     return {(clip, start): clips[clip].cut(start, start + trials[0].frames) for clip, start in places}
 
 
-def _encode(model: Model, stretches: Sequence[Frames]) -> Iterator[Windows]:
-    """The windows of each, voiced throughout, so that their states tell of the motion alone."""
-    count, gap, rolling = len(stretches[0].f0), stretches[0].padding(WINDOW_REACH), RollingWindows(model)
+def _encode(model: Model, stretches: Sequence[Frames]) -> Iterator[_Encoded]:
+    """Many at once, each with unknown frames around it."""
+    count, reach = len(stretches[0].f0), model.spec.reach
     at_once = 1 + LONGEST_READ // count
-    for first in range(0, len(stretches), at_once):
-        frames = Frames.join(part for stretch in stretches[first : first + at_once] for part in (stretch, gap))
-        windows = rolling.push(frames._replace(voiced=np.isfinite(frames.f0)))
-        yield from (windows.cut(at, at + count) for at in range(WINDOW_REACH, len(frames.f0), count + WINDOW_REACH))
+    for some in (stretches[first : first + at_once] for first in range(0, len(stretches), at_once)):
+        near, far = _spaced(some, reach), _spaced(some, WINDOW_REACH)
+        speech, motion = model.encode(near.speech, near.motion)
+        speaking = np.ones(len(far.f0) - 2 * WINDOW_REACH, bool)
+        is_scored = window_states(far, speaking, ~speaking) == State.OK
+        for number in range(len(some)):
+            code, window = number * (count + reach), number * (count + WINDOW_REACH)
+            yield _Encoded(speech[code:][:count], motion[code:][:count], is_scored[window:][:count])
 
 
-def find_beats(clip: Clip) -> Beats:
-    audio, hands = open_audio(clip.recording.audio), clip.recording.read_motion(HANDS)
-    return Beats(onsets(audio.read(), audio.rate), peers.motion_beats(hands.times, hands.paths))
+def _spaced(stretches: Sequence[Frames], frames: int) -> Frames:
+    gap = stretches[0].padding(frames)
+    return Frames.join([gap, *(part for stretch in stretches for part in (stretch, gap))])
 
 
 def peer_outcomes(
-    clips: Mapping[Clip, Frames], beats: Mapping[Clip, Beats], trials: Sequence[Trial]
+    clips: Mapping[Clip, Frames], beats: Mapping[Clip, peers.Beats], trials: Sequence[Trial]
 ) -> list[tuple[Outcome, ...]]:
     """For trials of one length, that of each of PEERS."""
 

@@ -1,4 +1,6 @@
+import pickle
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -59,6 +61,23 @@ def test_a_trial_scores_as_a_file_of_its_own_would(clips, tmp_path):
         speech, *_ = motions = [frames[clip].cut(start, start + trial.frames) for clip, start in trial.places]
         alone = [score_frames(Session(model), [speech.with_motion_of(motion)]).verdict.score for motion in motions]
         np.testing.assert_allclose(outcome.scores, np.nan_to_num(alone, nan=0.5), atol=1e-5)
+
+
+def test_a_clip_without_hands_is_left_out_for_every_scorer(clips, tmp_path):
+    nod = 0.2 * np.sin(np.arange(18 * 30) / 5)
+    table = np.column_stack([np.arange(len(nod)) / 30, 0 * nod, nod, 0 * nod])
+    np.savetxt(tmp_path / "head.csv", table, "%.5f", ",", header="time,roll,pitch,yaw", comments="")
+    first, *others = read_clips(clips)[0]
+    head_alone = replace(first, recording=replace(first.recording, motion=tmp_path / "head.csv"))
+    specs = [load_model(name).spec for name in ("default", "head")]
+    bench = Bench([head_alone, *others], None, specs)
+    assert [one.cause for one in bench.left_out] == ["its motion has no hands, which Beat Consistency needs"]
+    assert [list(bench.frames(spec)) for spec in specs] == [others, others]
+
+
+def test_a_worker_opens_a_model_once():
+    sent = pickle.dumps(load_model())
+    assert pickle.loads(sent) is pickle.loads(sent)
 
 
 def test_metrics_on_known_scores():

@@ -92,7 +92,7 @@ class RollingWindows:
 
         windows = np.empty(count, WINDOW)
         windows["time"] = numbers / FPS
-        windows["state"] = _states(frames, speaking, numbers < 0)
+        windows["state"] = window_states(frames, speaking, numbers < 0)
         windows["f0"] = np.where(frames.voiced[centres], frames.f0[centres], np.nan)
         windows["hand_speed"], windows["head_speed"] = frames.speed[centres], frames.head_speed[centres]
         windows["loudness"], windows["speaking"] = frames.loudness[centres], speaking
@@ -122,7 +122,8 @@ class RollingWindows:
         return codes
 
 
-def _states(frames: Frames, speaking: BoolArray, before_start: BoolArray) -> FloatArray:
+def window_states(frames: Frames, speaking: BoolArray, before_start: BoolArray) -> FloatArray:
+    """Of every whole window in these frames. The other two tell of each window's centre."""
     known = np.isfinite([frames.activity, frames.speed])
     known_frames, sums = sliding_sums(np.stack([known[0], np.where(known[0], frames.activity, 0)]), WINDOW_FRAMES)
     # The very first and last frames have no velocity, for want of a neighbour; that is not lost tracking.
