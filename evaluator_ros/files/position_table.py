@@ -108,5 +108,4 @@ def _positions(block: FloatArray, axes: int, first_tracked: int) -> FloatArray:
     positions = np.pad(block.reshape(len(block), -1, axes), [(0, 0), (0, 0), (0, 3 - axes)])
     x, y, z = positions[:, first_tracked:].T
     x[(x == 0) & (y == 0) & (z == 0)] = np.nan  # trackers write zeros for a joint that they have lost
-    positions[np.isinf(positions)] = np.nan
     return positions

@@ -33,6 +33,7 @@ class TimedRows:
     def blocks(self) -> Iterator[FloatArray]:
         rows = 0
         for block in self._table.blocks(self._columns):
+            block[np.isinf(block)] = np.nan  # as unknown as an empty cell
             if self._time:
                 timed = np.isfinite(block[:, 0])
                 block = block if timed.all() else block[timed]

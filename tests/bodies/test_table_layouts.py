@@ -132,6 +132,15 @@ def test_an_infinite_wrist_is_a_lost_one(read):
     assert np.flatnonzero(np.isnan(points).any(axis=(1, 2))).tolist() == [10]
 
 
+@pytest.mark.filterwarnings("error")
+def test_so_is_an_infinite_angle_of_the_head(read):
+    angles = np.zeros((30, 3)) + 0.1 * np.sin(np.arange(30))[:, None]
+    angles[10, 1] = np.inf
+    nose = read("a.csv", f"time,roll,pitch,yaw\n{rows(np.arange(30) / 30, angles)}", points=["head"]).paths["head"]
+    assert np.flatnonzero(np.isnan(nose).any(axis=1)).tolist() == [10]
+    assert np.ptp(nose[:10, 2]) > 0.01  # it was not taken for degrees
+
+
 NOD = 0.4 * np.sin(5 * PUPPET.times)
 FLAT, HALF = 0 * NOD, NOD / 2
 HEAD_POSES = {
