@@ -48,7 +48,12 @@ def write_study(path: Path, title: str, clips: Mapping[Clip, Series], seed: int,
         for speaker, r in by_speaker.items()
     ]
     gaps = [
-        [LABELS[label], len(values), *(ratio(float(one.sum()), len(one)) for one in (np.abs(values), values))]
+        [
+            LABELS[label],
+            len(values),
+            ratio(float(np.abs(values).sum()), len(values)),
+            ratio(float(values.sum()), len(values)),
+        ]
         for label, values in delays.items()
     ]
     longest = max(clips, key=lambda clip: len(clips[clip].speech))
