@@ -34,8 +34,9 @@ $(BIN)/python:
 demo: .venv/.ros
 	$(BIN)/evaluator demo $(DEMO)
 
+# One thread a worker: those of numpy and PyTorch would spin on the other worker's core.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # mypy and import-linter take a module's name from its path, so they see the package as installed, with offline/ inside.
 lint: .venv/.all
