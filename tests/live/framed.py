@@ -14,20 +14,22 @@ from evaluator_ros.messages.transforms import POSE, TRANSFORMS
 TIMES_A_SECOND = 50
 
 
-def numbers(matrix, place, turn):
-    quaternion = Rotation.from_matrix(matrix[:3, :3]).as_quat(canonical=True)
-    return {place: dict(zip("xyz", matrix[:3, 3], strict=True)), turn: dict(zip("xyzw", quaternion, strict=True))}
+def numbers(matrices, place, turn):
+    """Of many at once, since each call to scipy is slow."""
+    matrices = np.reshape(matrices, (-1, 4, 4))
+    quaternions = Rotation.from_matrix(matrices[:, :3, :3]).as_quat(canonical=True)
+    return [
+        {place: dict(zip("xyz", position, strict=True)), turn: dict(zip("xyzw", quaternion, strict=True))}
+        for position, quaternion in zip(matrices[:, :3, 3], quaternions, strict=True)
+    ]
 
 
 def transforms(time, *edges, topic="/tf"):
     """Each edge is a parent, a child and the matrix between them."""
+    placed = numbers([matrix for _, _, matrix in edges], "translation", "rotation")
     fields = (
-        {
-            "header": header(T0 + time) | {"frame_id": parent},
-            "child_frame_id": child,
-            "transform": numbers(matrix, "translation", "rotation"),
-        }
-        for parent, child, matrix in edges
+        {"header": header(T0 + time) | {"frame_id": parent}, "child_frame_id": child, "transform": transform}
+        for (parent, child, _), transform in zip(edges, placed, strict=True)
     )
     return sent(T0 + time, topic, TRANSFORMS, transforms=fields)
 
@@ -67,7 +69,7 @@ def as_poses(scene, frame="torso"):
             f"/poses/{point}",
             POSE,
             header=header(T0 + time) | {"frame_id": frame},
-            pose=numbers(robot.get_transform(link, "torso"), "position", "orientation"),
+            pose=numbers(robot.get_transform(link, "torso"), "position", "orientation")[0],
         )
         for time, robot in posed(scene)
         for point, link in (("left_hand", "l_wrist"), ("right_hand", "r_wrist"))
