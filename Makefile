@@ -27,7 +27,7 @@ $(BIN)/python:
 
 # PyPI's torch for Linux brings gigabytes of CUDA. Take PyTorch's CPU build, if its index can be reached.
 .venv/.all: $(BUILD_INPUTS) | $(BIN)/python
-	-$(PIP) install --quiet --retries 0 --timeout 15 torch --index-url https://download.pytorch.org/whl/cpu
+	-PIP_RETRIES=0 $(PIP) install --quiet torch --index-url https://download.pytorch.org/whl/cpu
 	$(PIP) install --editable '.[ros,thesis,train,simulate,recogniser,animation,video,cluster,dev]'
 	touch .venv/.ros $@
 
